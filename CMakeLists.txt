@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(treadle VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+# Users' time is spent in generated code, so the default build favours its own compile time.
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)
+endif()
+# The interpreter defines Treadle's arithmetic, which never fuses a multiply with an add.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+
+include(cmake/treadle.cmake)
+find_package(fmt REQUIRED)
+
+# Each folder depends only on those before it.
+foreach(folder base syntax ir check lower interpret analysis passes driver)
+  add_subdirectory(src/${folder})
+endforeach()
+
+enable_testing()
+foreach(folder src/formats apps src/cli tests bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

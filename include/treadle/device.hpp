@@ -1,0 +1,41 @@
+// Choosing where programs run.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace treadle {
+
+namespace runtime {
+class Device;
+}
+
+struct DeviceListing {
+  std::string name;         ///< what `Device::open` takes
+  std::string description;  ///< the hardware and any rule it cannot keep, or why it is missing
+  bool available = false;
+};
+
+class Device {
+ public:
+  /// Opens `auto`, `ref`, `cpu`, `cpu:avx512`, `cpu:avx2`, `cpu:portable`, `cuda[:N]` or
+  /// `opencl[:N]`. A missing device is an error. `threads` is for the CPU; 0 means every core.
+  static Device open(const std::string& name = "auto", int threads = 0);
+  /// Whether `name` has one of the forms that `open` takes.
+  static bool is_name(const std::string& name);
+  static std::vector<DeviceListing> list();
+
+  /// The device that was chosen, never `auto`.
+  const std::string& name() const { return name_; }
+  const std::string& description() const { return description_; }
+  /// Null for the reference interpreter.
+  const std::shared_ptr<runtime::Device>& backend() const { return backend_; }
+
+ private:
+  std::string name_;
+  std::string description_;
+  std::shared_ptr<runtime::Device> backend_;
+};
+
+}  // namespace treadle

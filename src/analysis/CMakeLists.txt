@@ -1,0 +1,1 @@
+treadle_component(analysis treadle_ir)

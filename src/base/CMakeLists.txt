@@ -1,0 +1,1 @@
+treadle_component(base fmt::fmt)

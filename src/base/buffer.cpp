@@ -1,0 +1,85 @@
+#include "base/buffer.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "treadle/error.hpp"
+
+namespace treadle {
+namespace {
+
+void* allocate_host(std::size_t bytes) {
+  // Huge pages make the first touch of a large array several times cheaper.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  constexpr std::size_t cache_line = 64;
+  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, alignment, std::max(bytes, cache_line)) != 0) {
+    throw Error(fmt::format("out of host memory: cannot allocate {} bytes", bytes));
+  }
+  if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+}  // namespace
+
+std::size_t element_count(const Shape& shape) {
+  std::int64_t count = std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : 1;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0) throw Error(fmt::format("an array cannot have the size {}", extent));
+    if (extent > max_elements || __builtin_mul_overflow(count, extent, &count) ||
+        count > max_elements) {
+      throw Error("an array cannot have more than 2^48 elements");
+    }
+  }
+  return static_cast<std::size_t>(count);
+}
+
+void Buffer::FreeHost::operator()(void* memory) const { std::free(memory); }
+
+void* Buffer::on_host(Use use) {
+  if (!host_) host_.reset(allocate_host(bytes_));
+  if (!host_valid_ && use != Use::overwrite && bytes_ > 0) {
+    if (device_valid_) {
+      device_->download(host_.get(), bytes_);
+    } else if (zeros_) {
+      std::memset(host_.get(), 0, bytes_);
+    }
+  }
+  host_valid_ = true;
+  if (use != Use::read) device_valid_ = false;
+  return host_.get();
+}
+
+DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
+  if (owner_ != &device) {
+    if (device_valid_) on_host(Use::modify);
+    device_ = device.allocate(bytes_);
+    owner_ = &device;
+  }
+  if (!device_valid_ && use != Use::overwrite && bytes_ > 0) {
+    if (host_valid_) {
+      device_->upload(host_.get(), bytes_);
+    } else if (zeros_) {
+      device_->clear(bytes_);
+    }
+  }
+  device_valid_ = true;
+  if (use != Use::read) host_valid_ = false;
+  return *device_;
+}
+
+void Buffer::copy_from(Buffer& source, DeviceAllocator* device) {
+  if (&source == this || bytes_ == 0) return;
+  if (device != nullptr) {
+    on_device(*device, Use::overwrite).copy_from(source.on_device(*device, Use::read), bytes_);
+  } else {
+    std::memcpy(on_host(Use::overwrite), source.on_host(Use::read), bytes_);
+  }
+}
+
+}  // namespace treadle

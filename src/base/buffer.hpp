@@ -1,0 +1,64 @@
+// The bytes of one array, and which memory holds their current value.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "treadle/type.hpp"
+
+namespace treadle {
+
+/// No array has more elements, nor a longer axis, so index arithmetic has room in 64 bits.
+inline constexpr std::int64_t max_elements = std::int64_t{1} << 48;
+
+/// The product of the extents. Throws if one is negative or it exceeds `max_elements`.
+std::size_t element_count(const Shape& shape);
+
+/// An allocation on a device that has its own memory. Transfers are ordered with its kernels.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+  virtual void upload(const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, std::size_t bytes) = 0;
+  virtual void clear(std::size_t bytes) = 0;
+  virtual void copy_from(DeviceMemory& source, std::size_t bytes) = 0;
+};
+
+class DeviceAllocator {
+ public:
+  virtual ~DeviceAllocator() = default;
+  /// The memory keeps its allocator alive.
+  virtual std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) = 0;
+};
+
+enum class Use { read, modify, overwrite };
+
+/// Memory is taken, filled and transferred only where and when the contents are used.
+class Buffer {
+ public:
+  enum class Contents { zeros, undefined };
+
+  Buffer(std::size_t bytes, Contents contents)
+      : bytes_(bytes), zeros_(contents == Contents::zeros) {}
+
+  std::size_t size() const { return bytes_; }
+  void* on_host(Use use);
+  DeviceMemory& on_device(DeviceAllocator& device, Use use);
+  /// Takes the contents of a buffer of the same size, on `device` if that is not null.
+  void copy_from(Buffer& source, DeviceAllocator* device);
+
+ private:
+  struct FreeHost {
+    void operator()(void* memory) const;
+  };
+
+  std::size_t bytes_;
+  bool zeros_;  ///< the contents while neither copy is valid
+  bool host_valid_ = false;
+  bool device_valid_ = false;
+  std::unique_ptr<void, FreeHost> host_;
+  DeviceAllocator* owner_ = nullptr;
+  std::unique_ptr<DeviceMemory> device_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,56 @@
+#include "treadle/type.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace treadle {
+namespace {
+
+constexpr std::array<std::string_view, 11> scalar_names{"bool", "i8",  "i16", "i32", "i64", "u8",
+                                                        "u16",  "u32", "u64", "f32", "f64"};
+
+}  // namespace
+
+std::string_view name_of(Scalar type) { return scalar_names[static_cast<std::size_t>(type)]; }
+
+std::optional<Scalar> scalar_named(std::string_view name) {
+  const auto* found = std::find(scalar_names.begin(), scalar_names.end(), name);
+  if (found == scalar_names.end()) return std::nullopt;
+  return static_cast<Scalar>(found - scalar_names.begin());
+}
+
+Type Type::of(Scalar scalar, Shape shape) {
+  return {.kind = Kind::scalar, .scalar = scalar, .shape = std::move(shape)};
+}
+
+bool Type::has_constant_size() const {
+  return std::count(shape.begin(), shape.end(), any_size) == 0 &&
+         std::all_of(fields.begin(), fields.end(),
+                     [](const Type& field) { return field.has_constant_size(); });
+}
+
+Type Type::with_shape(Shape other) const {
+  Type type = *this;
+  type.shape = std::move(other);
+  return type;
+}
+
+std::string Type::spelling() const {
+  std::string text;
+  for (const std::int64_t extent : shape) {
+    text += text.empty() ? "[" : ", ";
+    text += extent == any_size ? "_" : std::to_string(extent);
+  }
+  if (is_array()) text += ']';
+  if (kind == Kind::scalar) return text.append(name_of(scalar));
+  if (!name.empty()) return text + name;
+  text += '(';
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i > 0) text += ", ";
+    if (!field_names.empty()) text += field_names[i] + ": ";
+    text += fields[i].spelling();
+  }
+  return text + ')';
+}
+
+}  // namespace treadle

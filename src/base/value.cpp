@@ -1,0 +1,62 @@
+#include "treadle/value.hpp"
+
+#include <fmt/core.h>
+
+#include "base/buffer.hpp"
+#include "treadle/error.hpp"
+
+namespace treadle {
+
+Value::Value(Scalar scalar, Shape shape, std::shared_ptr<Buffer> buffer)
+    : scalar_(scalar), shape_(std::move(shape)), buffer_(std::move(buffer)) {}
+
+Value Value::zeros(Scalar scalar, Shape shape) {
+  const std::size_t bytes = element_count(shape) * size_of(scalar);
+  return {scalar, std::move(shape), std::make_shared<Buffer>(bytes, Buffer::Contents::zeros)};
+}
+
+Value Value::record(std::vector<std::string> names, std::vector<Value> fields) {
+  if (!names.empty() && names.size() != fields.size()) {
+    throw Error(fmt::format("a record has {} names for {} fields", names.size(), fields.size()));
+  }
+  Value value;
+  value.names_ = std::move(names);
+  value.fields_ = std::move(fields);
+  return value;
+}
+
+const Value& Value::operator[](std::string_view name) const {
+  const auto found = std::find(names_.begin(), names_.end(), name);
+  if (found == names_.end()) throw Error(fmt::format("the value has no field `{}`", name));
+  return fields_[found - names_.begin()];
+}
+
+std::size_t Value::count() const { return element_count(shape_); }
+
+const void* Value::bytes() const {
+  require(scalar_);
+  return buffer_->on_host(Use::read);
+}
+
+void* Value::mutable_bytes() {
+  require(scalar_);
+  if (buffer_.use_count() > 1) {
+    auto own = std::make_shared<Buffer>(buffer_->size(), Buffer::Contents::undefined);
+    own->copy_from(*buffer_, nullptr);
+    buffer_ = std::move(own);
+  }
+  return buffer_->on_host(Use::modify);
+}
+
+void Value::require(Scalar wanted) const {
+  if (is_record()) throw Error("the value is a record, not numbers");
+  if (scalar_ != wanted) {
+    throw Error(fmt::format("the value holds {}, not {}", name_of(scalar_), name_of(wanted)));
+  }
+}
+
+void Value::require_single() const {
+  if (!shape_.empty()) throw Error("the value is an array, not a single number");
+}
+
+}  // namespace treadle

@@ -1,0 +1,79 @@
+// Checks declarations on demand and remembers the results. Every fault is a thrown Diagnostic.
+#pragma once
+
+#include <deque>
+
+#include "check/modules.hpp"
+#include "check/term.hpp"
+
+namespace treadle::check {
+
+/// A declaration together with the module in whose scope it stands.
+struct Definition {
+  const Module* module = nullptr;
+  const syntax::Declaration* declaration = nullptr;
+
+  explicit operator bool() const { return declaration != nullptr; }
+  const syntax::Declaration* operator->() const { return declaration; }
+};
+
+/// Whether an expression is made only of literals, and so takes its type from its context.
+enum class Literal { no, integer, real };
+
+struct Constant {
+  Type type;
+  Value value;
+  Literal literal = Literal::no;
+};
+
+using TypeBindings = std::map<std::string, Type>;
+
+/// What one instance of a function differs by.
+struct Specialisation {
+  TypeBindings types;
+  std::vector<Type> arguments;
+  std::map<std::size_t, Value> constants;  ///< by parameter
+};
+
+class Checker {
+ public:
+  /// Runs a function without parameters at compile time.
+  using Evaluator = std::function<Value(const Instance&)>;
+
+  explicit Checker(Evaluator evaluator) : evaluate(std::move(evaluator)) {}
+
+  /// `arguments` are the places that a mismatch of sizes is reported at; it may be empty.
+  const Instance& instantiate(Definition function, const Specialisation& specialisation,
+                              const std::vector<Location>& arguments = {});
+  /// A function that takes an i64 and runs the test block of that number.
+  const Instance& tests(const Module& module);
+  const Constant& constant(Definition definition);
+  const Type& structure(Definition definition);
+
+  /// A type of a function's signature, with its unbound type parameters left open and with only
+  /// those sizes that depend on no parameter.
+  Type signature_type(Definition function, const syntax::Node& type, const TypeBindings& bound);
+  Value default_argument(Definition function, std::size_t parameter, const Type& type);
+
+  Modules modules;
+  Evaluator evaluate;
+  int depth = 0;  ///< of the terms being checked, through calls
+
+ private:
+  /// Marks a declaration as being checked, which finds recursion and circular definitions.
+  class InProgress;
+
+  std::vector<const syntax::Declaration*> in_progress_;
+  std::deque<Instance> instances_;
+  std::map<std::pair<const void*, std::string>, const Instance*> instance_by_key_;
+  std::map<const syntax::Declaration*, Constant> constants_;
+  std::map<const syntax::Declaration*, Type> structures_;
+};
+
+/// Binds the type parameters in `pattern` that `actual` settles and that are not yet bound.
+void bind_type_parameters(const Type& pattern, const Type& actual, TypeBindings& bindings);
+bool is_open(const Type& type);
+/// `type` with the extents that the constant `value` turned out to have.
+Type with_extents_of(Type type, const Value& value, const Location& where);
+
+}  // namespace treadle::check

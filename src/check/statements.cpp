@@ -1,0 +1,271 @@
+// Statements and directives.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/scope.hpp"
+
+namespace treadle::check {
+namespace {
+
+using ir::Op;
+using Is = syntax::Kind;
+using Role = Variable::Role;
+
+bool same_place(const Term& a, const Term& b) {
+  if (a.kind != b.kind || a.op != b.op || a.number != b.number || a.callee != b.callee ||
+      a.type != b.type || a.is_mirrored != b.is_mirrored || a.is_inclusive != b.is_inclusive) {
+    return false;
+  }
+  if (a.kind == Kind::constant) {
+    if (!a.type.is_scalar()) return a.where.text() == b.where.text();
+    return read_element(a.type.scalar, a.value.bytes(), 0) ==
+           read_element(b.type.scalar, b.value.bytes(), 0);
+  }
+  return std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(),
+                    same_place);
+}
+
+bool commutes(Op op) {
+  return op == Op::add || op == Op::multiply || op == Op::min || op == Op::max ||
+         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
+}
+
+}  // namespace
+
+Term Scope::block(const Node& node, const Type* hint, bool gives_value) {
+  const std::size_t outer = locals_.size();
+  Term term{Kind::block, {}, node.where};
+  for (std::size_t i = 0; i + 1 < node.children.size(); ++i)
+    term.operands.push_back(statement(node[i]));
+  const Node& last = node.last();
+  if (gives_value && last) {
+    term.operands.push_back(expression(last, hint));
+    term.type = term.operands.back().type;
+  } else {
+    if (last) term.operands.push_back(statement(last));
+    term.operands.emplace_back();
+  }
+  locals_.resize(outer);
+  return term;
+}
+
+Term Scope::statement(const Node& node) {
+  const Deeper deeper(checker_, node.where);
+  const auto condition = [&] { return expression_as(node[0], Type::of(Scalar::boolean)); };
+  switch (node.kind) {
+    case Is::absent: return {};
+    case Is::block: return block(node, nullptr, false);
+    case Is::binding: return binding(node);
+    case Is::assignment: return assignment(node);
+    case Is::range_loop: return range_loop(node);
+    case Is::jump: return jump(node);
+    case Is::directed: return directed(node);
+    case Is::while_loop:
+      return {Kind::while_loop, {}, node.where, {condition(), loop_body(node[1], false)}};
+    case Is::conditional: {
+      Term term = make_term(Kind::conditional, {}, node.where, condition());
+      term.operands.push_back(statement(node[1]));
+      term.operands.push_back(statement(node[2]));
+      return term;
+    }
+    default: break;
+  }
+  Term term = any_expression(node, nullptr);
+  if (term.type.is_nothing() || (term.kind == Kind::call && may_assign(term))) return term;
+  throw Diagnostic("unused-value", node.where, "this value is not used",
+                   "`return` it, or drop it with `let _ = ...;`");
+}
+
+Term Scope::binding(const Node& node) {
+  Term block{Kind::block, {}, node.where};
+  if (node.text == "const") {
+    Constant value = constant(node[1], node[2]);
+    locals_.emplace_back(node[0].text, std::move(value));
+  } else {
+    const SizedType declared = sized_type(node[1]);
+    Term value = !node[1]  ? expression(node[2])
+                 : node[2] ? conformed(node[2], declared)
+                           : make_term(Kind::zeros, declared.type, node[1].where, declared.sizes);
+    const auto is_free = [](const Term& part) {
+      return part.kind == Kind::sizes &&
+             std::any_of(part.operands.begin(), part.operands.end(), std::logical_not());
+    };
+    if (!node[2] && contains(declared.sizes, is_free)) {
+      throw Diagnostic("bad-size", node[1].where, "a variable without a value needs every size");
+    }
+    bind(node[0], std::move(value), node.text == "var" ? Role::assignable : Role::fixed, block);
+  }
+  block.operands.emplace_back();
+  return block;
+}
+
+void Scope::bind(const Node& pattern, Term value, Role role, Term& block) {
+  const Type type = value.type;
+  const bool has_parts = pattern.kind == Is::tuple;
+  if (has_parts &&
+      (!type.is_record() || !type.name.empty() || type.fields.size() != pattern.children.size())) {
+    mismatch(value, fmt::format("a tuple of {} parts", pattern.children.size()));
+  }
+  Term whole{Kind::variable, type, value.where};
+  whole.number = has_parts ? declare({Is::name, pattern.where, "_"}, type, Role::fixed)
+                           : declare(pattern, type, role);
+  block.operands.push_back(make_term(Kind::bind, {}, pattern.where, std::move(value)));
+  block.operands.back().number = whole.number;
+  for (std::size_t i = 0; i < pattern.children.size(); ++i) {
+    Term part = make_term(Kind::field, type.fields[i], whole.where, whole);
+    part.number = i;
+    bind(pattern[i], std::move(part), role, block);
+  }
+}
+
+Term Scope::assignment(const Node& node) {
+  Term place = expression(node[0]);
+  require_place(place, "assign to");
+  const bool is_compound = !node.text.empty();
+  Term value = is_compound ? operation(node.text, node[0], node[1], node, nullptr)
+                           : expression(node[1], &place.type);
+  // The value may be broadcast to the place, but not the place to the value.
+  Shape shape = place.type.shape;
+  const std::size_t rank = value.type.shape.size();
+  if (rank <= shape.size())
+    shape.erase(shape.begin(), shape.end() - static_cast<std::ptrdiff_t>(rank));
+  for (std::size_t axis = 0; axis < shape.size() && rank == shape.size(); ++axis) {
+    if (value.type.shape[axis] == 1 || value.type.shape[axis] == any_size)
+      shape[axis] = value.type.shape[axis];
+  }
+  value = coerced(std::move(value), place.type.with_shape(shape));
+
+  // `x = x + v` and `x = max(v, x)` are updates too, so that a `parallel` can accumulate them.
+  std::optional<std::size_t> other;
+  if (is_compound) {
+    other = 1;
+  } else if (value.kind == Kind::primitive && !may_assign(value) &&
+             (commutes(value.op) || value.op == Op::subtract)) {
+    if (same_place(value[0], place)) other = 1;
+    if (!other && commutes(value.op) && same_place(value[1], place)) other = 0;
+  }
+  if (!other) return make_term(Kind::assign, {}, node.where, std::move(place), std::move(value));
+  Term term =
+      make_term(Kind::update, {}, node.where, std::move(place), std::move(value.operands[*other]));
+  term.op = value.op;
+  return term;
+}
+
+Term Scope::loop_body(const Node& node, bool is_parallel) {
+  loop_is_parallel_.push_back(is_parallel);
+  Term body = block(node, nullptr, false);
+  loop_is_parallel_.pop_back();
+  return body;
+}
+
+Term Scope::range_loop(const Node& node) {
+  const bool is_parallel = node.text == "parallel";
+  const std::size_t count = node.children.size() - 1;
+  const std::size_t outer = locals_.size();
+  const std::size_t first_variable = instance_.variables.size();
+  Term term{
+      is_parallel ? Kind::parallel : Kind::for_loop, {}, node.where.through(node[count - 1].where)};
+  for (std::size_t i = 0; i < count; ++i) {
+    const Node& range = node[i];
+    Nodes nodes{&range[1], &range[2]};
+    if (range[3]) nodes.push_back(&range[3]);
+    Term bounds{Kind::range, {}, range.where, alike(nodes, nullptr, false)};
+    for (const Term& bound : bounds.operands) {
+      if (!bound.type.is_scalar() || !is_integer(bound.type.scalar)) mismatch(bound, "an integer");
+    }
+    const auto is_earlier_index = [&](const Term& part) {
+      return part.kind == Kind::variable && part.number >= first_variable &&
+             instance_.variables[part.number].role == Role::loop_index;
+    };
+    if (contains(bounds, is_earlier_index)) {
+      throw Diagnostic("dependent-range", range.where,
+                       "the ranges of one loop cannot depend on each other",
+                       "write one loop inside the other");
+    }
+    bounds.operands.resize(3);
+    bounds.is_inclusive = range.text == "..=";
+    bounds.number = declare(range[0], bounds[0].type, Role::loop_index);
+    term.operands.push_back(std::move(bounds));
+  }
+  term.operands.push_back(loop_body(node.last(), is_parallel));
+  locals_.resize(outer);
+  return term;
+}
+
+Term Scope::jump(const Node& node) {
+  const bool is_return = node.text == "return";
+  if (!is_return && loop_is_parallel_.empty()) {
+    throw Diagnostic("misplaced-jump", node.where,
+                     fmt::format("`{}` stands outside any loop", node.text));
+  }
+  if (node.text == "continue") return {Kind::next_iteration, {}, node.where};
+  if (is_return ? std::count(loop_is_parallel_.begin(), loop_is_parallel_.end(), true) > 0
+                : loop_is_parallel_.back()) {
+    throw Diagnostic("misplaced-jump", node.where,
+                     fmt::format("`{}` cannot leave a `parallel`", node.text),
+                     "`continue` ends this iteration; the others always run");
+  }
+  if (!is_return) return {Kind::leave_loop, {}, node.where};
+  if (static_cast<bool>(node[0]) == instance_.result.is_nothing()) {
+    throw Diagnostic(
+        "type-mismatch", node.where,
+        node[0] ? fmt::format("`{}` has no result", instance_.name)
+                : fmt::format("`{}` must return `{}`", instance_.name, instance_.result.spelling()),
+        node[0] ? "declare one with `-> type`" : "");
+  }
+  returns_.push_back(node.where);
+  return make_term(Kind::leave_function, {}, node.where,
+                   node[0] ? expression_as(node[0], instance_.result) : Term());
+}
+
+Term Scope::directed(const Node& node) {
+  Term term = make_term(Kind::directed, {}, node.where, statement(node[1]));
+  Term* covered = &term;
+  while (covered->kind == Kind::directed) covered = &covered->operands[0];
+  apply_directive(node[0], term.mode, covered);
+  return term;
+}
+
+void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) {
+  const std::string& name = directive.text;
+  const auto require = [&](bool holds, std::string_view rule) {
+    if (!holds)
+      throw Diagnostic("bad-directive", directive.where, fmt::format("`@{}` {}", name, rule));
+  };
+  const auto before = [&](Kind kind) -> ir::Pins& {
+    require(statement != nullptr && statement->kind == kind,
+            kind == Kind::parallel ? "stands before a `parallel`" : "stands before a `for`");
+    return statement->pins;
+  };
+  const std::size_t count = directive.children.size();
+  if (name == "profile") {
+    return require(count == 1 && directive[0].kind == Is::string, "takes a name in quotes");
+  }
+  if (name == "team") {
+    const std::int64_t size =
+        count == 1 ? constant_as(Type::of(Scalar::i64), directive[0]).value.as<std::int64_t>() : 0;
+    require(size >= 1 && size <= 1024 && (size & (size - 1)) == 0,
+            "takes a power of two up to 1024");
+    before(Kind::parallel).team = static_cast<int>(size);
+    return;
+  }
+  if (name == "fast" || name == "exact") {
+    mode.is_fast = name == "fast";
+  } else if (name == "unchecked") {
+    mode.is_unchecked = true;
+  } else if (name == "unroll") {
+    before(Kind::for_loop).unroll = true;
+  } else if (name == "serial") {
+    before(Kind::parallel).serial = true;
+  } else if (name == "progress") {
+    before(Kind::parallel).progress = true;
+  } else {
+    throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
+                     suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
+                                    "profile", "progress"}));
+  }
+  require(count == 0, "takes no arguments");
+}
+
+}  // namespace treadle::check

@@ -1,0 +1,122 @@
+// The checked program: names resolved, generics instantiated, conversions written out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/function.hpp"
+#include "treadle/value.hpp"
+
+namespace treadle::check {
+
+struct Instance;
+
+/// Beside each kind stand its operands; one marked `?` may be `absent`.
+enum class Kind {
+  absent,
+
+  constant,     // `value`
+  variable,     // `number`
+  field,        // record; `number`
+  index,        // array, subscripts...
+  slice,        // begin?, end?
+  primitive,    // operands; `op`, element by element
+  call,         // arguments; `callee`
+  mapped_call,  // the same, element by element
+  record,       // fields
+  array,        // elements
+  conditional,  // condition, block, block?
+  reduce,       // array; `op`
+  extent,       // array; `number` is the axis
+  transpose,    // array
+  reshape,      // array, extents...
+  zeros,        // sizes
+  conform,      // value, sizes: the value, after a check that it has those sizes
+  is_gpu,
+
+  sizes,     // for an array type its extents, each `absent` when free; for a tuple, sizes?...
+  new_size,  // in a parameter's sizes: binds the variable `number`
+
+  block,       // statements..., value?
+  bind,        // value; the variable `number`
+  assign,      // place, value
+  update,      // place, value; `op`
+  swap,        // place, place
+  assertion,   // condition, values...; `pieces`
+  print,       // values...; `pieces`
+  while_loop,  // condition, block
+  for_loop,    // ranges..., block
+  parallel,    // ranges..., block
+  range,       // begin, end, step?; the variable `number`; `is_inclusive`
+  leave_loop,
+  next_iteration,
+  leave_function,  // value?
+  directed,        // statement; `mode`
+};
+
+/// What directives change for the code they cover.
+struct Mode {
+  std::optional<bool> is_fast;
+  bool is_unchecked = false;
+};
+
+struct Term {
+  Kind kind = Kind::absent;
+  Type type;
+  Location where;
+  std::vector<Term> operands;
+  ir::Op op = ir::Op::add;
+  std::size_t number = 0;
+  Value value;
+  const Instance* callee = nullptr;
+  const Instance* fast_callee = nullptr;  ///< stands in for `callee` under `@fast`
+  std::vector<std::string> pieces;        ///< the text around the values of a message
+  Mode mode;
+  ir::Pins pins;
+  bool is_inclusive = false;
+  bool is_unbroadcast = false;  ///< the operands must have the very same shape
+  bool is_mirrored = false;     ///< `a > b` is `less` with its operands exchanged after evaluation
+
+  explicit operator bool() const { return kind != Kind::absent; }
+  const Term& operator[](std::size_t index) const { return operands[index]; }
+};
+
+struct Variable {
+  enum class Role { fixed, assignable, parameter, inout, loop_index, size };
+
+  std::string name;
+  Type type;
+  Role role = Role::fixed;
+  Location where;
+
+  bool is_assignable() const { return role == Role::assignable || role == Role::inout; }
+};
+
+/// A function checked for one choice of its type parameters, constants and constant sizes.
+struct Instance {
+  struct Parameter {
+    std::size_t variable;
+    Term sizes;
+  };
+
+  std::string name;
+  Location where;
+  Mode mode;
+  std::vector<Variable> variables;
+  std::vector<Parameter> parameters;
+  Type result;
+  Term result_sizes;
+  Term body;
+  bool returns_early = false;  ///< it has a `return` that is not its last statement
+
+  const Variable& parameter(std::size_t index) const {
+    return variables[parameters[index].variable];
+  }
+};
+
+/// Whether `term` or a term inside it matches. Callees are not entered.
+bool contains(const Term& term, const std::function<bool(const Term&)>& matches);
+/// Whether evaluating `term` can assign to a variable.
+bool may_assign(const Term& term);
+
+}  // namespace treadle::check

@@ -1,0 +1,47 @@
+// From source to functions that are known to be well typed and free of races.
+#pragma once
+
+#include "analysis/races.hpp"
+#include "check/checker.hpp"
+#include "treadle/program.hpp"
+
+namespace treadle::driver {
+
+/// A function in the value stage.
+struct Lowered {
+  ir::Function as_written;
+  ir::Function normalised;
+  std::vector<analysis::Accumulation> accumulations;
+
+  /// What the interpreter runs.
+  ir::Function reference() const;
+};
+
+Lowered lower_and_check(const check::Instance& instance);
+
+/// Every method but `check_module` throws a Diagnostic.
+class FrontEnd {
+ public:
+  FrontEnd();
+
+  /// Checks every declaration. Throws an Error that holds all the diagnostics.
+  void check_module(const std::function<const check::Module&(check::Modules&)>& read);
+  const check::Module& module() const { return *module_; }
+  std::vector<Signature> signatures();
+
+  /// The instance that takes `arguments`, and those in order, converted and with defaults. When
+  /// `only_to_show`, a missing argument is no fault and a type left open is f32.
+  const check::Instance& instance_for(const std::string& name, const Arguments& arguments,
+                                      std::vector<Value>& values, bool only_to_show);
+  const check::Instance& tests() { return checker_.tests(*module_); }
+
+ private:
+  void check_declaration(const syntax::Declaration& declaration);
+  void check_function(check::Definition function);
+  check::Specialisation sample(check::Definition function, Scalar type);
+
+  check::Checker checker_;
+  const check::Module* module_ = nullptr;
+};
+
+}  // namespace treadle::driver

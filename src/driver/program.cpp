@@ -1,0 +1,130 @@
+#include "treadle/program.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "base/leaves.hpp"
+#include "driver/entry.hpp"
+
+namespace treadle {
+
+struct Program::State {
+  explicit State(const std::function<const check::Module&(check::Modules&)>& read) {
+    front_end.check_module(read);
+    signatures = front_end.signatures();
+    for (const syntax::Declaration& declaration : front_end.module().declarations) {
+      if (declaration.kind == syntax::Declaration::Kind::test) tests.push_back(declaration.name);
+    }
+  }
+
+  /// Runs `action` alone, and turns its Diagnostic into an Error.
+  template <class Action>
+  auto compiling(const Action& action) {
+    const std::scoped_lock lock(mutex);
+    try {
+      return action();
+    } catch (const Diagnostic& diagnostic) {
+      throw Error(diagnostic.render());
+    }
+  }
+
+  driver::Entry& entry(const check::Instance& instance) {
+    return entries.try_emplace(&instance, instance).first->second;
+  }
+
+  std::recursive_mutex mutex;
+  driver::FrontEnd front_end;
+  std::vector<Signature> signatures;
+  std::vector<std::string> tests;
+  std::map<const check::Instance*, driver::Entry> entries;
+};
+
+namespace {
+
+CallOptions completed(CallOptions options) {
+  if (!options.print)
+    options.print = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+  return options;
+}
+
+/// Gives each array of `value` elements that no other value shares.
+void unshare(Value& value) {
+  for (Value& field : value.fields()) unshare(field);
+  if (!value.is_record() && value.buffer().use_count() > 1) value.mutable_bytes();
+}
+
+}  // namespace
+
+Program Program::load(const std::string& path) {
+  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
+    return modules.load(path);
+  }));
+}
+
+Program Program::compile(std::string text, std::string name) {
+  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
+    return modules.add_text(std::move(text), std::move(name));
+  }));
+}
+
+const std::vector<Signature>& Program::functions() const { return state_->signatures; }
+
+const std::vector<std::string>& Program::tests() const { return state_->tests; }
+
+const Signature& Program::function(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const Signature& signature : functions()) {
+    if (signature.name == name) return signature;
+    names.push_back(signature.name);
+  }
+  const std::string hint =
+      state_->front_end.module().find(name) != nullptr ? "mark it `pub`" : suggest(name, names);
+  throw Error(fmt::format("{} has no `pub fn {}`{}{}", state_->front_end.module().source.name, name,
+                          hint.empty() ? "" : "; ", hint));
+}
+
+Value Program::call(const std::string& name, Arguments& arguments, const Device& device,
+                    const CallOptions& options) const {
+  const std::vector<Parameter>& parameters = function(name).parameters;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.is_inout && arguments.contains(parameter.name))
+      unshare(arguments[parameter.name]);
+  }
+  return state_->compiling([&] {
+    std::vector<Value> values;
+    const check::Instance& instance =
+        state_->front_end.instance_for(name, arguments, values, false);
+    Slots slots;
+    for (const Value& value : values) append_slots(value, slots);
+    const Slots results = state_->entry(instance).call(slots, device, completed(options));
+    std::size_t next = 0;
+    Value result = take_value(instance.result, results, next);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].is_inout)
+        arguments[parameters[i].name] = take_value(instance.parameter(i).type, results, next);
+    }
+    return result;
+  });
+}
+
+void Program::run_test(std::size_t index, const Device& device, const CallOptions& options) const {
+  if (index >= tests().size()) throw Error(fmt::format("there is no test number {}", index));
+  state_->compiling([&] {
+    state_->entry(state_->front_end.tests()).call({{index}}, device, completed(options));
+  });
+}
+
+std::string Program::emit(const std::string& name, EmitTarget target,
+                          const Arguments& arguments) const {
+  return state_->compiling([&] {
+    driver::FrontEnd& front_end = state_->front_end;
+    std::vector<Value> values;
+    return state_
+        ->entry(name.empty() ? front_end.tests()
+                             : front_end.instance_for(function(name).name, arguments, values, true))
+        .emit(target);
+  });
+}
+
+}  // namespace treadle

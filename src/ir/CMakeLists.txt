@@ -1,0 +1,1 @@
+treadle_component(ir treadle_base)

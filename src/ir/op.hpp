@@ -1,0 +1,151 @@
+// The operations of the IR: one table of their names, effects, typing and values.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/bits.hpp"
+
+namespace treadle::ir {
+
+// clang-format off
+// X(name, effect, operand count or -1, typing). Beside each: its operands, then `number`.
+#define TREADLE_OPS(X)                                                                            \
+  X(constant, floating, 0, own)      /* number: the bits */                                       \
+  X(table, floating, -1, own)        /* extents; number: its place in Function::tables */         \
+  X(parameter, declares, 0, own)     /* number: the slot */                                       \
+  X(array_parameter, declares, -1, own) /* extents; number: the slot */                           \
+  X(variable, declares, 1, same)     /* first value */                                            \
+  X(array, declares, -1, own)        /* extents; starts as zeros unless marked otherwise */       \
+  X(index, declares, 2, same)        /* begin, end; opens the body of its loop */                 \
+  X(is_gpu, pure, 0, own)                                                                         \
+  X(add, pure, 2, same)                                                                           \
+  X(subtract, pure, 2, same)                                                                      \
+  X(multiply, pure, 2, same)                                                                      \
+  X(divide, pure, 2, same)           /* an integer divisor of 0 acts as 1; a check precedes it */ \
+  X(remainder, pure, 2, same)                                                                     \
+  X(negate, pure, 1, same)                                                                        \
+  X(abs, pure, 1, same)                                                                           \
+  X(min, pure, 2, same)                                                                           \
+  X(max, pure, 2, same)                                                                           \
+  X(bit_and, pure, 2, same)                                                                       \
+  X(bit_or, pure, 2, same)                                                                        \
+  X(bit_xor, pure, 2, same)                                                                       \
+  X(bit_not, pure, 1, same)                                                                       \
+  X(shift_left, pure, 2, same)                                                                    \
+  X(shift_right, pure, 2, same)                                                                   \
+  X(rotate_left, pure, 2, same)                                                                   \
+  X(count_ones, pure, 1, same)                                                                    \
+  X(leading_zeros, pure, 1, same)                                                                 \
+  X(multiply_high, pure, 2, same)                                                                 \
+  X(sqrt, pure, 1, same)                                                                          \
+  X(fma, pure, 3, same)                                                                           \
+  X(floor, pure, 1, same)                                                                         \
+  X(ceil, pure, 1, same)                                                                          \
+  X(round, pure, 1, same)                                                                         \
+  X(trunc, pure, 1, same)                                                                         \
+  X(rough_log2, pure, 1, same)       /* the rough ones are a GPU's approximations, f32 only */    \
+  X(rough_exp2, pure, 1, same)                                                                    \
+  X(rough_sin, pure, 1, same)                                                                     \
+  X(rough_cos, pure, 1, same)                                                                     \
+  X(rough_sqrt, pure, 1, same)                                                                    \
+  X(rough_rsqrt, pure, 1, same)                                                                   \
+  X(rough_reciprocal, pure, 1, same)                                                              \
+  X(equal, pure, 2, compares)                                                                     \
+  X(not_equal, pure, 2, compares)                                                                 \
+  X(less, pure, 2, compares)                                                                      \
+  X(less_equal, pure, 2, compares)                                                                \
+  X(in_range, pure, 2, compares)     /* index, extent: 0 <= index < extent, given extent >= 0 */  \
+  X(select, pure, 3, own)                                                                         \
+  X(convert, pure, 1, own)                                                                        \
+  X(bitcast, pure, 1, own)                                                                        \
+  X(load, reads, -1, own)            /* storage, indices */                                       \
+  X(store, writes, -1, own)          /* storage, value, indices */                                \
+  X(update, writes, -1, own)         /* the same, joined to the old value by `combine` */         \
+  X(copy, writes, 2, own)            /* target array, source array */                             \
+  X(swap, writes, 2, own)            /* two arrays of one shape */                                \
+  X(check, acts, -1, own)            /* condition, values; number: the message */                 \
+  X(print, acts, -1, own)            /* values; number: the message */                            \
+  X(result, acts, 1, own)            /* a scalar or an array; number: the slot */                 \
+  X(branch, controls, 1, own)        /* condition; body, otherwise */                             \
+  X(block, controls, 0, own)                                                                      \
+  X(loop, controls, 0, own)          /* repeats its body until an exit */                         \
+  X(counted, controls, 0, own)       /* runs its body for each value of its index, in order */    \
+  X(parallel, controls, 0, own)      /* number: how many indices it has */                        \
+  X(exit, acts, 0, own)              /* number: the block or loop around it that it leaves */     \
+  /* Host code of the memory stage. */                                                            \
+  X(launch, acts, -1, own)           /* iterations, arguments; number: the kernel */              \
+  X(release, acts, 1, own)           /* array */                                                  \
+  /* Kernels. */                                                                                  \
+  X(fail, acts, -1, own)             /* values; records the message `number` */                   \
+  X(ticket, acts, 0, own)            /* the next number of a counter that lanes share */          \
+  /* Kernels for threads. */                                                                      \
+  X(thread_index, pure, 0, own)                                                                   \
+  X(group_index, pure, 0, own)                                                                    \
+  X(group_count, pure, 0, own)                                                                    \
+  X(has_failed, reads, 0, own)       /* whether an earlier kernel of the call failed */           \
+  X(on_chip_array, declares, -1, own) /* extent; with none, the memory that the launch gives */   \
+  X(barrier, acts, 0, own)                                                                        \
+  X(converge, acts, 0, own)          /* keeps a vendor's compiler from undoing lane refill */     \
+  X(atomic, acts, 3, own)            /* array, value, index; `combine`; gives the old value */    \
+  X(atomic_swap_if, acts, 4, own)    /* array, new bits, index, expected bits; gives old bits */  \
+  /* Kernels for SIMD lanes. The effects take a mask as their last operand. */                    \
+  X(lane_index, pure, 0, own)                                                                     \
+  X(splat, pure, 1, own)                                                                          \
+  X(any_lane, pure, 1, own)                                                                       \
+  X(lane_count, pure, 1, own)        /* mask: how many lanes are set */                           \
+  X(lane_rank, pure, 1, own)         /* mask: for each lane, how many before it are set */        \
+  X(load_packet, reads, 3, own)      /* array, index of lane 0 */                                 \
+  X(gather, reads, 3, own)           /* array, indices */                                         \
+  X(store_packet, writes, 4, own)    /* array, values, index of lane 0 */                         \
+  X(scatter, writes, 4, own)         /* array, values, indices */                                 \
+  X(scatter_update, writes, 5, own)  /* array, values, indices, whether threads share the array */
+
+// clang-format on
+
+enum class Op : std::uint8_t {
+#define X(name, effect, arity, typing) name,
+  TREADLE_OPS(X)
+#undef X
+};
+
+enum class Effect : std::uint8_t {
+  floating,  ///< stands in no region, and is in scope everywhere
+  pure,      ///< never fails, so it may be moved, shared or dropped
+  declares,
+  reads,
+  writes,  ///< to its first operand
+  acts,
+  controls,
+};
+
+enum class Typing : std::uint8_t {
+  same,      ///< the operands and the result have one type
+  compares,  ///< the operands have one type, and the result is a bool
+  own,
+};
+
+struct OpInfo {
+  std::string_view name;
+  Effect effect;
+  int arity;
+  Typing typing;
+};
+
+inline constexpr OpInfo op_table[] = {
+#define X(name, effect, arity, typing) {#name, Effect::effect, arity, Typing::typing},
+    TREADLE_OPS(X)
+#undef X
+};
+
+constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
+constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bitcast; }
+
+/// The one meaning of an arithmetic operation whose first operand has the type `source`.
+Bits evaluate(Op op, Scalar result, Scalar source, const Bits* operands);
+
+/// The value that leaves any other unchanged under `combine`.
+Bits identity(Op combine, Scalar type);
+
+}  // namespace treadle::ir

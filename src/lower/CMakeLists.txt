@@ -1,0 +1,1 @@
+treadle_component(lower treadle_check)

@@ -1,0 +1,163 @@
+// Statements and loops.
+#include "lower/lowering.hpp"
+
+namespace treadle::lower {
+namespace {
+
+using ir::Op;
+
+/// A range as a loop of unit step: the variable is `first + index * step`, in its own type.
+struct Counting {
+  Id begin;
+  Id end;
+  Id first;
+  Id step;
+};
+
+}  // namespace
+
+void Lowering::statement(const Term& term) {
+  const Within within(*this, term.where, term.mode);
+  switch (term.kind) {
+    case Kind::absent: return;
+    case Kind::directed: return statement(term[0]);
+    case Kind::bind: return bind(term);
+    case Kind::assign: return assign(term);
+    case Kind::update: return update(term);
+    case Kind::swap: return swap(term);
+    case Kind::assertion:
+    case Kind::print: return message(term);
+    case Kind::for_loop:
+    case Kind::parallel: return range_loop(term);
+    case Kind::leave_loop: return builder_.exit(frame_->loops.back().whole);
+    case Kind::next_iteration: return builder_.exit(frame_->loops.back().iteration);
+    case Kind::leave_function: return leave_function(term);
+    case Kind::while_loop:
+      builder_.scope(Op::loop, [&](Id loop) {
+        frame_->loops.push_back({loop, loop});
+        builder_.exit_if(builder_.invert(scalar(term[0])), loop);
+        frame_->loops.pop_back();
+        iteration(loop, term[1]);
+      });
+      return;
+    case Kind::conditional: {
+      if (!term[2]) return if_holds(term[0], [&] { statement(term[1]); });
+      const Id condition = scalar(term[0]);
+      if (const auto known = function_.constant_bits(condition))
+        return statement(term[*known != 0 ? 1 : 2]);
+      builder_.branch(
+          condition, [&] { statement(term[1]); }, [&] { statement(term[2]); });
+      return;
+    }
+    default: view(term);
+  }
+}
+
+Parts Lowering::block(const Term& term) {
+  for (std::size_t i = 0; i + 1 < term.operands.size(); ++i) statement(term[i]);
+  return term.operands.back() ? value(term.operands.back()) : Parts();
+}
+
+/// `if a && b` nests two branches, so that each guard is known to the analysis as it stands.
+void Lowering::if_holds(const Term& condition, const ir::Builder::Body& body) {
+  if (condition.kind == Kind::conditional && condition[2].kind == Kind::constant &&
+      !condition[2].value.as<bool>()) {
+    return if_holds(condition[0], [&] { if_holds(condition[1], body); });
+  }
+  const Id holds = scalar(condition);
+  if (const auto known = function_.constant_bits(holds)) {
+    if (*known != 0) body();
+  } else {
+    builder_.branch(holds, body);
+  }
+}
+
+void Lowering::iteration(Id loop, const Term& body) {
+  builder_.scope(Op::block, [&](Id self) {
+    frame_->loops.push_back({loop, self});
+    statement(body);
+    frame_->loops.pop_back();
+  });
+}
+
+void Lowering::range_loop(const Term& term) {
+  ir::Builder& b = builder_;
+  const std::size_t count = term.operands.size() - 1;
+  std::vector<Counting> ranges;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Term& range = term[i];
+    const Within within(*this, range.where);
+    const Id begin = scalar(range[0]);
+    const Id end = scalar(range[1]);
+    if (!range[2] && !range.is_inclusive) {
+      ranges.push_back({begin, end, b.like(begin, 0), b.like(begin, 1)});
+      continue;
+    }
+    // Counting in 64 bits lets a range end at the largest value of a narrower type.
+    const Id first = b.convert(Scalar::i64, begin);
+    const Id last = b.convert(Scalar::i64, end);
+    if (!range[2] && b.type_of(begin) != Scalar::u64) {
+      require(b.not_equal(last, b.constant(Scalar::i64, highest(Scalar::i64))),
+              "a range cannot include ", last);
+      ranges.push_back({first, b.add(last, b.i64(1)), b.i64(0), b.i64(1)});
+      continue;
+    }
+    const Id step = range[2] ? b.convert(Scalar::i64, scalar(range[2])) : b.i64(1);
+    require(b.not_equal(step, b.i64(0)), "the step of a range cannot be 0");
+    Id span = b.add(b.subtract(last, first), step);
+    if (!range.is_inclusive)
+      span = b.subtract(span, b.select(b.less(b.i64(0), step), b.i64(1), b.i64(-1)));
+    Id steps = b.apply(Op::divide, {span, step});
+    if (b.type_of(begin) == Scalar::u64) steps = b.select(b.less(end, begin), b.i64(0), steps);
+    ranges.push_back({b.i64(0), steps, first, step});
+  }
+  const auto bind_index = [&](std::size_t i, Id index) {
+    const check::Variable& variable = frame_->instance->variables[term[i].number];
+    const Id value =
+        b.convert(variable.type.scalar, b.add(b.multiply(index, ranges[i].step), ranges[i].first));
+    function_[value].is_lossless =
+        function_[value].op == Op::convert && variable.type.scalar != Scalar::u64;
+    function_[index].name = function_[value].name = variable.name;
+    frame_->variables[term[i].number] = {scalar_tensor(variable.type.scalar, value)};
+  };
+  if (term.kind == Kind::parallel) {
+    Ids begins;
+    Ids ends;
+    for (const Counting& range : ranges) {
+      begins.push_back(range.begin);
+      ends.push_back(range.end);
+    }
+    ++parallel_depth_;
+    const Id loop = b.parallel(begins, ends, [&](const Ids& indices) {
+      for (std::size_t i = 0; i < count; ++i) bind_index(i, indices[i]);
+      iteration(Id::none, term[count]);
+    });
+    --parallel_depth_;
+    function_[loop].pins = term.pins;
+    return;
+  }
+  b.scope(Op::block, [&](Id whole) {
+    const std::function<void(std::size_t)> level = [&](std::size_t i) {
+      if (i == count) return iteration(whole, term[count]);
+      const Id loop = b.counted(ranges[i].begin, ranges[i].end, [&](Id index) {
+        bind_index(i, index);
+        level(i + 1);
+      });
+      function_[loop].pins = term.pins;
+    };
+    level(0);
+  });
+}
+
+void Lowering::leave_function(const Term& term) {
+  Parts parts = term[0] ? value(term[0]) : Parts();
+  conform(parts, frame_->result_shapes, "the result", frame_->instance->result_sizes);
+  if (frame_->body == Id::none) {
+    frame_->result = std::move(parts);
+    return;
+  }
+  for (std::size_t i = 0; i < parts.size(); ++i) write(frame_->result[i], parts[i]);
+  builder_.exit(frame_->body);
+}
+
+}  // namespace treadle::lower

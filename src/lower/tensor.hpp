@@ -1,0 +1,51 @@
+// A scalar or an array while it is being lowered: a recipe for its elements.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace treadle::lower {
+
+using ir::Id;
+using ir::Ids;
+
+/// An array of at most this many elements, and of constant shape, is a vector: its operations are
+/// unrolled.
+inline constexpr std::int64_t max_vector_elements = 16;
+
+/// Either a view of `storage`, or computed by `compute`. A scalar has no axes.
+struct Tensor {
+  Scalar type = Scalar::boolean;
+  Ids shape;
+  Id storage = Id::none;
+  std::function<Ids(const Ids&)> locate;  ///< indices in the storage; empty for all of it, as it is
+  std::function<Id(const Ids&)> compute;
+  bool may_change = false;  ///< a later statement could assign to what it reads
+  bool is_reshaped = false;
+
+  bool is_view() const { return storage != Id::none; }
+  bool is_whole() const { return is_view() && !locate; }
+  Ids located(const Ids& indices) const { return locate ? locate(indices) : indices; }
+};
+
+/// The leaves of a value. An array of records has one for each field.
+using Parts = std::vector<Tensor>;
+
+Tensor scalar_tensor(Scalar type, Id value);
+Tensor whole_of(const ir::Function& function, Id storage, bool may_change);
+/// The array of `shape` with these elements. A run-time index chooses among them by selection.
+Tensor listed(ir::Builder& builder, Scalar type, Ids shape, Ids elements);
+/// The elements of `source` at `map` of the indices in `shape`.
+Tensor remapped(const Tensor& source, Ids shape, const std::function<Ids(const Ids&)>& map);
+
+Id element(ir::Builder& builder, const Tensor& tensor, const Ids& indices = {});
+bool is_vector(const ir::Function& function, const Ids& shape);
+/// Calls `visit` for each position of a constant shape, in index order.
+void each_position(ir::Builder& builder, const Ids& shape,
+                   const std::function<void(const Ids&)>& visit);
+/// Reads a scalar or a vector now. Larger arrays stay recipes.
+Tensor settled(ir::Builder& builder, const Tensor& tensor);
+
+/// Whether two integers are equal as sums of the same terms.
+bool same_sum(const ir::Function& function, Id a, Id b);
+
+}  // namespace treadle::lower

@@ -1,0 +1,1 @@
+treadle_component(passes treadle_analysis)

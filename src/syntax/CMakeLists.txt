@@ -1,0 +1,1 @@
+treadle_component(syntax treadle_base)
