@@ -1,0 +1,22 @@
+# An application is a folder NAME whose CMakeLists.txt makes the library treadle_NAME, as
+# `treadle_component(NAME treadle_harness)` does, and whose code defines
+#   std::unique_ptr<treadle::harness::Command> treadle::NAME::make_command();
+# It becomes `treadle NAME` with no edit elsewhere.
+add_subdirectory(harness)
+
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE applications)
+list(REMOVE_ITEM applications harness)
+
+add_library(treadle_applications STATIC ${CMAKE_CURRENT_BINARY_DIR}/applications.cpp)
+target_link_libraries(treadle_applications PUBLIC treadle_harness)
+set(declarations "")
+set(entries "")
+foreach(name IN LISTS applications)
+  add_subdirectory(${name})
+  target_link_libraries(treadle_applications PRIVATE treadle_${name})
+  string(APPEND declarations
+    "namespace treadle::${name} { std::unique_ptr<harness::Command> make_command(); }\n")
+  string(APPEND entries "{\"${name}\", treadle::${name}::make_command}, ")
+endforeach()
+configure_file(applications.cpp.in applications.cpp @ONLY)

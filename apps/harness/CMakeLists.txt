@@ -1,0 +1,3 @@
+find_package(PNG REQUIRED)
+treadle_component(harness treadle::treadle treadle_formats PNG::PNG)
+target_include_directories(treadle_harness PUBLIC ${PROJECT_SOURCE_DIR}/apps)

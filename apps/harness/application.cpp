@@ -1,0 +1,37 @@
+#include "harness/application.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/numbers.hpp"
+#include "harness/output.hpp"
+
+namespace treadle::harness {
+
+void DeviceOptions::declare(Options& options) {
+  constexpr std::uint64_t max_threads = 4096;
+  static constexpr std::string_view forms = "auto, cpu, cuda[:N], opencl[:N] or ref";
+  options.add({"--device", "NAME", fmt::format("Where to run: {} (default: auto)", forms),
+               Option::Count::optional, [this](const std::string& name) {
+                 if (!Device::is_name(name)) {
+                   throw Error(fmt::format("{} is none of {}", formats::quote(name), forms));
+                 }
+                 name_ = name;
+               }});
+  options.whole_number("--threads", "Threads on the CPU (default: one for each core)", threads_, 1,
+                       max_threads);
+}
+
+Device DeviceOptions::open() const {
+  Device device = Device::open(name_, static_cast<int>(threads_.value_or(0)));
+  if (name_ == "auto") note(fmt::format("device: {} ({})", device.name(), device.description()));
+  return device;
+}
+
+void Application::declare(Options& options) {
+  declare_own(options);
+  options.flag("--demo", "Run the bundled sample", demo_);
+  options.flag("--json", "Print the results as JSON, and nothing else on standard output", json_);
+  device_.declare(options);
+}
+
+}  // namespace treadle::harness

@@ -1,0 +1,48 @@
+#include "harness/output.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <map>
+
+#include "base/files.hpp"
+#include "treadle/error.hpp"
+
+namespace treadle::harness {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+void note(std::string_view line) {
+  const std::string text = std::string(line) + '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void require_outputs(const std::vector<std::string>& paths,
+                     const std::vector<std::string>& inputs) {
+  namespace fs = std::filesystem;
+  std::map<fs::path, std::string> taken;
+  for (const std::string& path : paths) {
+    require_writable(path);
+    // Several outputs may share a device such as /dev/null.
+    if (fs::is_other(path)) continue;
+    for (const std::string& input : inputs) {
+      std::error_code absent;
+      if (fs::equivalent(path, input, absent)) {
+        throw Error(fmt::format("cannot write {}: it would replace the input {}", path, input));
+      }
+    }
+    const auto [first, is_new] = taken.emplace(fs::weakly_canonical(fs::absolute(path)), path);
+    if (!is_new) {
+      throw Error(fmt::format("cannot write {}: another output goes to {}", path, first->second));
+    }
+  }
+}
+
+}  // namespace treadle::harness

@@ -1,0 +1,21 @@
+// Where a command's results and messages go.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace treadle::harness {
+
+/// Writes to standard output at once. A failed write, as to a full disk, is an Error.
+void print(std::string_view text);
+
+/// Writes a line to standard error.
+void note(std::string_view line);
+
+/// Call before computing, and write afterwards with `write_file` (base/files.hpp). Throws unless
+/// each path can be written, no two are the same file, and none is one of `inputs`.
+void require_outputs(const std::vector<std::string>& paths,
+                     const std::vector<std::string>& inputs = {});
+
+}  // namespace treadle::harness

@@ -1,0 +1,107 @@
+// The commands that run nothing: check, emit and devices.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/invocation.hpp"
+#include "formats/numbers.hpp"
+#include "harness/output.hpp"
+
+namespace treadle::cli {
+namespace {
+
+using Count = harness::Option::Count;
+
+class Check final : public harness::Command {
+ public:
+  std::string summary() const override { return "Report the errors in programs"; }
+
+  void declare(harness::Options& options) override {
+    options.texts("FILE", "", "Treadle programs", paths_, Count::one_or_more);
+  }
+
+  void run() override {
+    bool has_failed = false;
+    for (const std::string& path : paths_) {
+      try {
+        Program::load(path);
+      } catch (const Error& error) {
+        report(error.what());
+        has_failed = true;
+      }
+    }
+    if (has_failed) throw AlreadyReported();
+  }
+
+ private:
+  std::vector<std::string> paths_;
+};
+
+EmitTarget target_named(const std::string& name) {
+  if (name == "ir") return EmitTarget::ir;
+  if (name == "cpu") return EmitTarget::cpu;
+  if (name == "cuda") return EmitTarget::cuda;
+  if (name == "opencl") return EmitTarget::opencl;
+  throw Error(fmt::format("{} is none of ir, cpu, cuda or opencl", formats::quote(name)));
+}
+
+class Emit final : public harness::Command {
+ public:
+  std::string summary() const override { return "Print the code that is generated for a program"; }
+
+  void declare(harness::Options& options) override {
+    options.text("FILE", "", "A Treadle program", path_, Count::required);
+    options.texts("ARGUMENTS", "", "[FUNCTION], and name=value for const and generic parameters",
+                  words_);
+    options.add({"--target", "NAME", "ir, cpu, cuda or opencl (default: ir)", Count::optional,
+                 [this](const std::string& name) { target_ = target_named(name); }});
+  }
+
+  void run() override {
+    const Invocation invocation(words_);
+    const Program program = Program::load(path_);
+    if (!words_.empty()) return emit(program, invocation.function_in(program, path_), invocation);
+    for (const Signature& function : program.functions()) {
+      if (&function != &program.functions()[0]) harness::print("\n");
+      emit(program, function, invocation);
+    }
+    if (!program.functions().empty()) return;
+    if (program.tests().empty()) throw Error(fmt::format("{} has no `pub fn` and no test", path_));
+    harness::print(program.emit("", target_));
+  }
+
+ private:
+  void emit(const Program& program, const Signature& function, const Invocation& invocation) const {
+    harness::print(program.emit(function.name, target_, invocation.arguments_for(function)));
+  }
+
+  std::string path_;
+  std::vector<std::string> words_;
+  EmitTarget target_ = EmitTarget::ir;
+};
+
+class Devices final : public harness::Command {
+ public:
+  std::string summary() const override { return "List the devices, and say why one is missing"; }
+
+  void declare(harness::Options&) override {}
+
+  void run() override {
+    const std::vector<DeviceListing> devices = Device::list();
+    std::size_t width = 0;
+    for (const DeviceListing& device : devices) width = std::max(width, device.name.size());
+    for (const DeviceListing& device : devices) {
+      harness::print(fmt::format("{:{}}  {}{}\n", device.name, width,
+                                 device.available ? "" : "not available: ", device.description));
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<harness::Command> make_check() { return std::make_unique<Check>(); }
+std::unique_ptr<harness::Command> make_emit() { return std::make_unique<Emit>(); }
+std::unique_ptr<harness::Command> make_devices() { return std::make_unique<Devices>(); }
+
+}  // namespace treadle::cli

@@ -1,0 +1,30 @@
+// The table of file formats. A new format is a reader, a writer and one row in format.cpp.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "treadle/value.hpp"
+
+namespace treadle::formats {
+
+struct Format {
+  std::string_view extension;
+  std::size_t max_bytes;
+  /// Whether a file states its element type, which then settles a type parameter.
+  bool is_typed;
+  /// Converts to `type`, or throws an Error that names `origin`, the place and the cause. Where
+  /// `type` is a type parameter, the elements keep the type that they have in the file.
+  Value (*read)(std::string_view contents, const Type& type, const std::string& origin);
+  /// Whether values of `type` can be read and written. Known before a program runs.
+  bool (*holds)(const Type& type);
+  std::string (*write)(const Value& value, const Type& type);
+};
+
+/// By the extension of `path`, in either case. Null when there is no such format.
+const Format* find_format(std::string_view path);
+
+/// The extensions of the formats that hold `type`, as a list for a message.
+std::string extensions_for(const Type& type);
+
+}  // namespace treadle::formats
