@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "formats/csv.hpp"
 #include "formats/json.hpp"
+#include "formats/npy.hpp"
 #include "formats/numbers.hpp"
 
 namespace treadle::formats {
@@ -11,6 +13,8 @@ namespace {
 constexpr std::size_t gibibyte = std::size_t{1} << 30;
 
 constexpr std::array table{
+    Format{".npy", 64 * gibibyte, true, read_npy, npy_holds, write_npy},
+    Format{".csv", gibibyte, false, read_csv, csv_holds, write_csv},
     Format{".json", gibibyte, false, read_json, [](const Type&) { return true; }, write_json},
 };
 

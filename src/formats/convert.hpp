@@ -1,0 +1,14 @@
+// Changing the element type of an array that a file has already typed.
+#pragma once
+
+#include <string>
+
+#include "treadle/value.hpp"
+
+namespace treadle::formats {
+
+/// A float rounds to a narrower float unless it overflows. Every other conversion must be exact.
+/// The Error names `origin` and the first element that does not convert.
+Value convert(const Value& array, Scalar type, const std::string& origin);
+
+}  // namespace treadle::formats

@@ -1,0 +1,240 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/leaves.hpp"
+#include "formats/cells.hpp"
+#include "formats/columns.hpp"
+#include "formats/csv.hpp"
+#include "formats/numbers.hpp"
+#include "treadle/error.hpp"
+
+namespace treadle::formats {
+namespace {
+
+using Places = std::vector<std::size_t>;
+
+/// A header cell as a field would be spelled: `Mean Steps` names `mean_steps`.
+std::string as_field_name(std::string_view cell) {
+  std::string name = lower_case(cell);
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
+  return name;
+}
+
+/// The cells of `row` that name `column`; an exact spelling goes before the others.
+Places cells_naming(const Row& row, const Column& column) {
+  Places exact;
+  Places loose;
+  const std::string name = as_field_name(column.name);
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (row.cells[i] == column.name) exact.push_back(i);
+    if (row.cells[i].size() == name.size() && as_field_name(row.cells[i]) == name) {
+      loose.push_back(i);
+    }
+  }
+  return exact.empty() ? loose : exact;
+}
+
+class Reader {
+ public:
+  Reader(std::string_view text, const Type& type, const std::string& origin)
+      : table_(split_table(text, origin)), type_(type), origin_(origin) {}
+
+  Value numbers() && {
+    take_data(first_data_row());
+    const Places places = data_places();
+    const auto rows = std::ssize(table_.rows);
+    const auto width = std::ssize(places);
+    if (type_.shape.size() < 2 && width > 1 && (rows > 1 || !type_.is_array())) {
+      refuse(table_.rows[0],
+             fmt::format("`{}` needs {}, but the table is {} by {}{}", type_.spelling(),
+                         type_.is_array() ? "one row or one column" : "one cell", rows, width,
+                         comma_hint(width, 1)));
+    }
+    const Shape shape = type_.shape.size() == 2 ? Shape{rows, width} : Shape{rows * width};
+    std::vector<Elements> elements{Elements(type_)};
+    read_cells(places, Places(places.size(), 0), elements);
+    return elements[0].finish(checked(shape));
+  }
+
+  Value records() && {
+    const std::vector<Column> columns = columns_of(type_.element());
+    const Places places = places_of(columns);
+    const Shape outer = checked({std::ssize(table_.rows)});
+    const std::vector<Type> types = leaf_types(type_.element());
+    std::vector<Elements> elements(types.begin(), types.end());
+    Places targets;
+    for (const Column& column : columns) targets.push_back(column.leaf);
+    read_cells(places, targets, elements);
+    std::vector<Value> leaves;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      Shape shape = outer;
+      shape.insert(shape.end(), types[i].shape.begin(), types[i].shape.end());
+      leaves.push_back(elements[i].finish(std::move(shape)));
+    }
+    std::size_t next = 0;
+    return assemble(type_, leaves, next);
+  }
+
+ private:
+  [[noreturn]] void refuse(const Row& row, std::string_view cause) const {
+    refuse_row(origin_, row.line, cause);
+  }
+
+  std::string comma_hint(std::size_t found, std::size_t wanted) const {
+    if (table_.separator != ',' || found <= wanted || found > 2 * wanted) return "";
+    return "; if these are decimal commas, write points or separate the cells with `;`";
+  }
+
+  std::size_t first_data_row() const {
+    const std::vector<Row>& rows = table_.rows;
+    const auto last =
+        std::find_if(rows.rbegin(), rows.rend(), [](const Row& row) { return !row.is_comment; });
+    const std::size_t width = last == rows.rend() ? 0 : filled_cells(*last);
+    const auto is_above = [&](const Row& row) { return is_heading(row, width); };
+    return std::find_if_not(rows.begin(), rows.end(), is_above) - rows.begin();
+  }
+
+  /// Keeps only the data, and the row above it as the header.
+  void take_data(std::size_t first) {
+    if (first > 0) header_ = table_.rows[first - 1];
+    table_.rows.erase(table_.rows.begin(),
+                      table_.rows.begin() + static_cast<std::ptrdiff_t>(first));
+    std::erase_if(table_.rows, [](const Row& row) { return row.is_comment; });
+  }
+
+  /// Every column of the data, apart from empty ones at the left.
+  Places data_places() const {
+    if (table_.rows.empty()) {
+      throw Error(fmt::format("{} holds no numbers; an empty array is written []", origin_));
+    }
+    const Row& first = table_.rows[0];
+    std::size_t margin = first.cells.size();
+    for (const Row& row : table_.rows) {
+      const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
+      const auto filled = std::find_if(row.cells.begin(), row.cells.end(), is_filled);
+      margin = std::min<std::size_t>(margin, filled - row.cells.begin());
+      if (row.cells.size() == first.cells.size()) continue;
+      const auto [fewer, more] = std::minmax({row.cells.size(), first.cells.size()});
+      refuse(row, fmt::format("the number of cells is {}, but {} on line {}{}", row.cells.size(),
+                              first.cells.size(), first.line, comma_hint(more, fewer)));
+    }
+    const std::size_t width = first.cells.size();
+    if (header_.cells.size() == width && width > margin + 1 && header_.cells[margin].empty()) {
+      refuse(header_, "the first column has no name, so it may be row labels; name or remove it");
+    }
+    require_width_of_header(width);
+    Places places(width - margin);
+    std::iota(places.begin(), places.end(), margin);
+    return places;
+  }
+
+  /// Under a header of several names, extra cells are numbers that were split at their commas.
+  void require_width_of_header(std::size_t width) const {
+    const std::size_t names = header_.cells.size();
+    const auto is_word = [](std::string_view cell) { return cell.find(' ') == cell.npos; };
+    if (names < 2 || header_.is_comment || comma_hint(width, names).empty() ||
+        !std::all_of(header_.cells.begin(), header_.cells.end(), is_word)) {
+      return;
+    }
+    refuse_wider_than_header(table_.rows[0]);
+  }
+
+  [[noreturn]] void refuse_wider_than_header(const Row& row) const {
+    refuse(row, fmt::format("this row has {} cells, but the header on line {} has {}{}",
+                            row.cells.size(), header_.line, header_.cells.size(),
+                            comma_hint(row.cells.size(), header_.cells.size())));
+  }
+
+  /// Finds each column by its name in the header or, when there is none, by its position.
+  Places places_of(const std::vector<Column>& columns) {
+    const std::size_t first_data = first_data_row();
+    // A header with a cell such as `2024` counts as data so far, so one more row is tried.
+    for (std::size_t i = 0; i <= first_data && i < table_.rows.size(); ++i) {
+      const auto is_named = [&](const Column& column) {
+        return !cells_naming(table_.rows[i], column).empty();
+      };
+      if (!std::all_of(columns.begin(), columns.end(), is_named)) continue;
+      take_data(i + 1);
+      return places_by_name(columns);
+    }
+    take_data(first_data);
+    const bool has_header = !table_.rows.empty() && filled_cells(header_) > 1 &&
+                            (!header_.is_comment || filled_cells(header_) == columns.size());
+    if (has_header) return places_by_name(columns);
+    Places places = data_places();
+    if (places.size() == columns.size()) return places;
+    refuse(
+        table_.rows[0],
+        fmt::format("`{}` needs {} cells or a header that names its fields, but this row has {}{}",
+                    type_.element().spelling(), columns.size(), places.size(),
+                    comma_hint(places.size(), columns.size())));
+  }
+
+  Places places_by_name(const std::vector<Column>& columns) const {
+    Places places;
+    for (const Column& column : columns) {
+      const Places found = cells_naming(header_, column);
+      if (found.size() != 1 || std::count(places.begin(), places.end(), found[0]) > 0) {
+        refuse(header_, fmt::format("the header has {} column `{}`",
+                                    found.size() > 1 ? "more than one" : "no", column.name));
+      }
+      places.push_back(found[0]);
+    }
+    for (const Row& row : table_.rows) {
+      if (row.cells.size() > header_.cells.size()) refuse_wider_than_header(row);
+    }
+    return places;
+  }
+
+  /// Appends the cell `places[i]` of each row to `elements[targets[i]]`.
+  void read_cells(const Places& places, const Places& targets,
+                  std::vector<Elements>& elements) const {
+    const auto cell_of = [](const Row& row, std::size_t place) {
+      return place < row.cells.size() ? row.cells[place] : std::string_view();
+    };
+    Notation notation;
+    for (const Row& row : table_.rows) {
+      for (const std::size_t place : places) notation.observe(cell_of(row, place));
+    }
+    for (const Row& row : table_.rows) {
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        const std::string_view cell = cell_of(row, places[i]);
+        try {
+          if (cell.empty()) throw Error("it is empty; write nan for a float that is missing");
+          elements[targets[i]].append(notation.plain(cell));
+        } catch (const Error& cause) {
+          refuse(row, fmt::format("cell {}: {}", places[i] + 1, cause.what()));
+        }
+      }
+    }
+  }
+
+  /// `found` has one axis for a type that has none.
+  Shape checked(const Shape& found) const {
+    const Shape wanted = type_.is_array() ? type_.shape : Shape{1};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (wanted[i] == any_size || wanted[i] == found[i]) continue;
+      throw Error(fmt::format("{}: expected `{}`, but the table has the shape ({})", origin_,
+                              type_.spelling(), fmt::join(found, ", ")));
+    }
+    return type_.is_array() ? found : Shape();
+  }
+
+  Table table_;
+  Row header_;
+  const Type& type_;
+  const std::string& origin_;
+};
+
+}  // namespace
+
+Value read_csv(std::string_view text, const Type& type, const std::string& origin) {
+  Reader reader(text, type, origin);
+  return type.kind == Type::Kind::record ? std::move(reader).records()
+                                         : std::move(reader).numbers();
+}
+
+}  // namespace treadle::formats
