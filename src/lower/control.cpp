@@ -1,4 +1,6 @@
 // Statements and loops.
+#include <algorithm>
+
 #include "lower/lowering.hpp"
 
 namespace treadle::lower {
@@ -13,6 +15,31 @@ struct Counting {
   Id first;
   Id step;
 };
+
+/// Whether an integer is plainly far below 2^62 in size.
+bool is_modest(const ir::Function& function, Id id, int depth = 4) {
+  const ir::Node& node = function[id];
+  if (width_of(node.type) < 64 || node.is_extent) return true;
+  if (const auto value = function.integer(id)) return *value >> 48 == 0 || *value >> 48 == -1;
+  const bool keeps_size = node.op == Op::index || node.op == Op::add || node.op == Op::min ||
+                          node.op == Op::max || node.op == Op::divide ||
+                          (node.op == Op::subtract && is_signed(node.type)) ||
+                          (node.op == Op::convert && is_signed(node.type) &&
+                           is_integer(function[node.operands[0]].type));
+  return depth > 0 && keeps_size &&
+         std::all_of(node.operands.begin(), node.operands.end(),
+                     [&](Id operand) { return is_modest(function, operand, depth - 1); });
+}
+
+/// Whether the steps of a range can be counted in an i64. The test is in floats, which cannot wrap
+/// and which the provers pass over.
+Id is_countable(ir::Builder& b, Id begin, Id end, Id step) {
+  const auto modest = [&](Id id) { return is_modest(b.function, id); };
+  if (modest(begin) && modest(end) && modest(step)) return b.boolean(true);
+  const auto real = [&](Id id) { return b.convert(Scalar::f32, id); };
+  const Id span = b.apply(Op::abs, {b.subtract(real(end), real(begin))});
+  return b.less(b.add(span, b.apply(Op::abs, {real(step)})), b.real(Scalar::f32, 0x1p62));
+}
 
 }  // namespace
 
@@ -102,7 +129,10 @@ void Lowering::range_loop(const Term& term) {
       ranges.push_back({first, b.add(last, b.i64(1)), b.i64(0), b.i64(1)});
       continue;
     }
-    const Id step = range[2] ? b.convert(Scalar::i64, scalar(range[2])) : b.i64(1);
+    const Id given_step = range[2] ? scalar(range[2]) : b.like(begin, 1);
+    const Id step = b.convert(Scalar::i64, given_step);
+    require(is_countable(b, begin, end, given_step), "the range from ", begin, " to ", end, " by ",
+            given_step, " is too wide: the limit is 2^62");
     require(b.not_equal(step, b.i64(0)), "the step of a range cannot be 0");
     Id span = b.add(b.subtract(last, first), step);
     if (!range.is_inclusive)

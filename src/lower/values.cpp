@@ -128,9 +128,9 @@ Parts Lowering::indexed(const Term& term) {
           builder_.less_equal(builder_.i64(0), begin),
           builder_.both(builder_.less_equal(begin, end), builder_.less_equal(end, shape[axis])));
       offsets.push_back(begin);
-      const std::int64_t known =
-          term.type.shape[lengths.size() - std::count(lengths.begin(), lengths.end(), Id::none)];
-      lengths.push_back(known != any_size ? builder_.i64(known) : builder_.subtract(end, begin));
+      // The term's type may hold an extent that is wanted and not yet checked, so it is no guide.
+      const Id length = builder_.subtract(end, begin);
+      lengths.push_back(function_.integer(length).value_or(0) < 0 ? builder_.i64(0) : length);
       add(text, "the slice ");
       add(text, begin);
       add(text, subscript.is_inclusive ? "..=" : "..");
