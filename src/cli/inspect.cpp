@@ -73,7 +73,7 @@ class Emit final : public harness::Command {
 
  private:
   void emit(const Program& program, const Signature& function, const Invocation& invocation) const {
-    harness::print(program.emit(function.name, target_, invocation.arguments_for(function)));
+    harness::print(program.emit(function.name, target_, invocation.arguments_to_show(function)));
   }
 
   std::string path_;

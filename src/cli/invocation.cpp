@@ -23,7 +23,8 @@ class Source {
       : origin_(fmt::format("the argument `{}`", parameter.name)), contents_(text) {
     const Type& type = parameter.type;
     format_ = formats::find_format(text);
-    is_json_ = format_ == nullptr && text.find_first_of("[{\"") == text.find_first_not_of(" \t\n");
+    is_json_ =
+        format_ == nullptr && text.find_first_of("[{\"") == text.find_first_not_of(" \t\r\n");
     const bool is_single = !type.is_array() && !type.is_record();
     if (format_ != nullptr ? !format_->holds(type) : !is_json_ && !is_single) {
       throw Error(fmt::format("{} is `{}`, which needs JSON or a {} file, not {}", origin_,
@@ -186,6 +187,18 @@ Arguments Invocation::arguments_for(const Signature& function) const {
     // The parts of a tuple may each have been read as another type.
     if (type.fields.empty() && type == substitute(generic.parameter.type, generic.own)) continue;
     arguments[generic.parameter.name] = generic.source.read(type);
+  }
+  return arguments;
+}
+
+Arguments Invocation::arguments_to_show(const Signature& function) const {
+  Arguments arguments = arguments_for(function);
+  const Bindings bindings = stated_types(function, texts);
+  for (const Parameter& parameter : function.parameters) {
+    Type type = substitute(parameter.type, bindings);
+    if (parameter.is_const || type == parameter.type || type.kind != Type::Kind::scalar) continue;
+    std::replace(type.shape.begin(), type.shape.end(), any_size, std::int64_t{0});
+    arguments.emplace(parameter.name, Value::zeros(type.scalar, type.shape));
   }
   return arguments;
 }

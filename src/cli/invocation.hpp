@@ -15,6 +15,8 @@ struct Invocation {
   void require_all(const Signature& function) const;
   /// Reads each value as its parameter's type, having settled the type parameters.
   Arguments arguments_for(const Signature& function) const;
+  /// The same, with a stand-in wherever one is needed to carry a stated type, as in `T=u8`.
+  Arguments arguments_to_show(const Signature& function) const;
 
   std::string function_name;
   std::map<std::string, std::string> texts;  ///< by the name of a parameter or a type parameter

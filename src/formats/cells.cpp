@@ -23,7 +23,7 @@ std::string with_point(std::string_view cell) {
 
 /// Whether the cell stands where a number was meant, though it may not be a valid one.
 bool is_meant_as_number(std::string_view cell) {
-  static constexpr std::array missing{"na", "n/a", "null", "none", "-", "?"};
+  static constexpr std::array missing{"na", "n/a", "null", "none", "-", "?", "\"\""};
   if (is_number(cell) || cell.starts_with("#N/A")) return true;
   if (cell.starts_with('#') && cell.ends_with('!')) return true;
   if (std::count(missing.begin(), missing.end(), lower_case(cell)) > 0) return true;
@@ -46,6 +46,16 @@ bool may_group(std::string_view cell, char mark) {
 bool has(std::string_view cell, char mark) { return cell.find(mark) != std::string_view::npos; }
 
 }  // namespace
+
+bool mentions_number(std::string_view cell) {
+  while (!cell.empty()) {
+    const std::string_view word = cell.substr(0, cell.find(' '));
+    const bool is_full_width = word >= "０" && word.substr(0, 3) <= "９";
+    if (is_full_width || is_number(with_point(word))) return true;
+    cell.remove_prefix(std::min(word.size() + 1, cell.size()));
+  }
+  return false;
+}
 
 std::size_t filled_cells(const Row& row) {
   return row.cells.size() - std::count(row.cells.begin(), row.cells.end(), std::string_view());

@@ -9,6 +9,9 @@ namespace treadle::formats {
 /// mistyped or missing number is not, so that it is refused and not dropped.
 bool is_heading(const Row& row, std::size_t width);
 
+/// Whether a word of `cell` is a number, as in `about 1.5`, or is made of digits of full width.
+bool mentions_number(std::string_view cell);
+
 /// How many cells of `row` hold something.
 std::size_t filled_cells(const Row& row);
 

@@ -121,29 +121,52 @@ class Reader {
       refuse(row, fmt::format("the number of cells is {}, but {} on line {}{}", row.cells.size(),
                               first.cells.size(), first.line, comma_hint(more, fewer)));
     }
-    const std::size_t width = first.cells.size();
-    if (header_.cells.size() == width && width > margin + 1 && header_.cells[margin].empty()) {
-      refuse(header_, "the first column has no name, so it may be row labels; name or remove it");
-    }
-    require_width_of_header(width);
-    Places places(width - margin);
+    Places places(first.cells.size() - margin);
     std::iota(places.begin(), places.end(), margin);
+    if (header_.cells.empty()) {
+      require_no_numbered_header();
+    } else if (!header_.is_comment) {
+      require_fitting_header(places);
+    }
     return places;
   }
 
-  /// Under a header of several names, extra cells are numbers that were split at their commas.
-  void require_width_of_header(std::size_t width) const {
-    const std::size_t names = header_.cells.size();
-    const auto is_word = [](std::string_view cell) { return cell.find(' ') == cell.npos; };
-    if (names < 2 || header_.is_comment || comma_hint(width, names).empty() ||
-        !std::all_of(header_.cells.begin(), header_.cells.end(), is_word)) {
-      return;
+  /// The row above the data is about to be dropped, so it must not hide a fault.
+  void require_fitting_header(const Places& places) const {
+    const std::vector<std::string_view>& names = header_.cells;
+    const std::size_t width = places.back() + 1;
+    if (places.size() == 1 && mentions_number(names.back())) {
+      refuse(header_, fmt::format("{} is not a number; if it is a title, start the line with #",
+                                  quote(names.back())));
     }
-    refuse_wider_than_header(table_.rows[0]);
+    if (names.size() == width && places.size() > 1 && names[places[0]].empty()) {
+      refuse(header_, "the first column has no name, so it may be row labels; name or remove it");
+    }
+    const auto is_name = [](std::string_view cell) {
+      return cell.find(' ') == std::string_view::npos && !is_number(cell);
+    };
+    // One word is a title, unless all that follows may be one number with a decimal comma.
+    const bool is_title = !std::all_of(names.begin(), names.end(), is_name) ||
+                          (filled_cells(header_) == 1 && (table_.rows.size() > 1 || width != 2));
+    if (!is_title && names.size() != width) refuse_unlike_header(table_.rows[0]);
   }
 
-  [[noreturn]] void refuse_wider_than_header(const Row& row) const {
-    refuse(row, fmt::format("this row has {} cells, but the header on line {} has {}{}",
+  /// pandas heads columns that have no names with 0, 1, 2 and so on.
+  void require_no_numbered_header() const {
+    const std::vector<Row>& rows = table_.rows;
+    if (rows.size() < 2 || rows[0].cells.size() < 2) return;
+    for (std::size_t i = 0; i < rows[0].cells.size(); ++i) {
+      const auto has_point = [&](const Row& row) {
+        return row.cells[i].find('.') != std::string_view::npos;
+      };
+      if (rows[0].cells[i] != std::to_string(i)) return;
+      if (!std::all_of(rows.begin() + 1, rows.end(), has_point)) return;
+    }
+    refuse(rows[0], "this row may number the columns; remove it, or write 0.0 if it is data");
+  }
+
+  [[noreturn]] void refuse_unlike_header(const Row& row) const {
+    refuse(row, fmt::format("the number of cells is {}, but the header on line {} has {}{}",
                             row.cells.size(), header_.line, header_.cells.size(),
                             comma_hint(row.cells.size(), header_.cells.size())));
   }
@@ -184,7 +207,7 @@ class Reader {
       places.push_back(found[0]);
     }
     for (const Row& row : table_.rows) {
-      if (row.cells.size() > header_.cells.size()) refuse_wider_than_header(row);
+      if (row.cells.size() > header_.cells.size()) refuse_unlike_header(row);
     }
     return places;
   }

@@ -1,12 +1,13 @@
 #include "base/leaves.hpp"
 #include "formats/columns.hpp"
 #include "formats/csv.hpp"
+#include "formats/numbers.hpp"
 
 namespace treadle::formats {
 namespace {
 
 void append_cell(const Value& array, std::size_t index, bool ends_row, std::string& text) {
-  text += format_bits(array.scalar(), read_element(array.scalar(), array.bytes(), index));
+  text += literal_of(array, index);
   text += ends_row ? '\n' : ',';
 }
 

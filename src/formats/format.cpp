@@ -10,12 +10,13 @@
 namespace treadle::formats {
 namespace {
 
-constexpr std::size_t gibibyte = std::size_t{1} << 30;
+constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_binary_bytes = std::size_t{64} << 30;
 
 constexpr std::array table{
-    Format{".npy", 64 * gibibyte, true, read_npy, npy_holds, write_npy},
-    Format{".csv", gibibyte, false, read_csv, csv_holds, write_csv},
-    Format{".json", gibibyte, false, read_json, [](const Type&) { return true; }, write_json},
+    Format{".npy", max_binary_bytes, true, read_npy, npy_holds, write_npy},
+    Format{".csv", max_text_bytes, false, read_csv, csv_holds, write_csv},
+    Format{".json", max_text_bytes, false, read_json, [](const Type&) { return true; }, write_json},
 };
 
 }  // namespace

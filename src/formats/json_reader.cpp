@@ -115,13 +115,16 @@ class Reader final : public nlohmann::json::json_sax_t {
     return advance();
   }
 
-  bool parse_error(std::size_t, const std::string&,
+  bool parse_error(std::size_t, const std::string& token,
                    const nlohmann::json::exception& fault) override {
     // The text opens with the library's own error code, and may end with a very long token.
     constexpr std::size_t most_bytes = 300;
     const std::string_view text = fault.what();
-    throw Error(
-        fmt::format("{}: invalid JSON: {}", origin_, text.substr(text.find("] ") + 2, most_bytes)));
+    const bool is_special = token.ends_with('N') || token.ends_with('I') || token.ends_with('i') ||
+                            token.ends_with("na");
+    throw Error(fmt::format("{}: invalid JSON: {}{}", origin_,
+                            text.substr(text.find("] ") + 2, most_bytes),
+                            is_special ? R"(; write "nan", "inf" and "-inf" in quotes)" : ""));
   }
 
  private:

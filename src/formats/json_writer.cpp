@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/bits.hpp"
 #include "formats/json.hpp"
+#include "formats/numbers.hpp"
 
 namespace treadle::formats {
 namespace {
@@ -78,16 +78,9 @@ class Writer {
   }
 
   void write_number(const Value& value, std::size_t index) {
-    const Scalar type = value.scalar();
-    const std::string number = format_bits(type, read_element(type, value.bytes(), index));
-    if (for_people_ || !is_float(type)) {
-      text_ += number;
-    } else if (number == "nan" || number.ends_with("inf")) {
-      text_ += '"' + number + '"';
-    } else {
-      // With a point, a reader keeps the type and the sign of a zero.
-      text_ += number.find_first_of(".e") == std::string::npos ? number + ".0" : number;
-    }
+    const std::string number = literal_of(value, index);
+    const bool is_string = !for_people_ && (number == "nan" || number.ends_with("inf"));
+    text_ += is_string ? '"' + number + '"' : number;
   }
 
   bool for_people_;

@@ -147,6 +147,12 @@ Bits parse_number(std::string_view text, Scalar type) {
   throw Error(fmt::format("{} {}", quote(text), cause_of_refusal(text, type)));
 }
 
+std::string literal_of(const Value& array, std::size_t index) {
+  const Scalar type = array.scalar();
+  const std::string text = format_bits(type, read_element(type, array.bytes(), index));
+  return is_float(type) && text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
 Elements::Elements(const Type& type) {
   if (type.kind == Type::Kind::scalar) scalar_ = type.scalar;
 }

@@ -26,6 +26,10 @@ std::optional<Bits> try_number(std::string_view text, Scalar type);
 /// The same, but throws an Error that gives the cause and leaves the place to the caller.
 Bits parse_number(std::string_view text, Scalar type);
 
+/// The shortest text that reads back as this element. A float has a point or an exponent, so that a
+/// reader keeps its type and the sign of a zero.
+std::string literal_of(const Value& array, std::size_t index);
+
 /// Collects the elements of an array from their texts. For a type parameter they have the type that
 /// such literals have in a program: `i64`, `f64` or `bool`, or `u64` if only that holds them.
 class Elements {

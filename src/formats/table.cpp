@@ -88,6 +88,8 @@ class Splitter {
   Row next_row() {
     skip_padding();
     Row row{line_, is_comment(rest_)};
+    // This is how pandas writes a missing value in a table of one column: it is no blank row.
+    if (first_line(rest_.substr(0, 3)) == R"("")") return {line_, false, {plain_cell()}};
     if (row.is_comment) rest_.remove_prefix(1);
     while (true) {
       skip_padding();

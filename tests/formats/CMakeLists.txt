@@ -1,0 +1,1 @@
+treadle_test(formats LIBRARIES treadle_formats)
