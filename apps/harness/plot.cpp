@@ -1,0 +1,194 @@
+#include "harness/plot.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "treadle/error.hpp"
+
+namespace treadle::harness {
+namespace {
+
+constexpr int panel_width = 860;
+constexpr int panel_height = 580;
+constexpr Box plot_in_panel{100, 56, 600, 420};
+constexpr int tick_length = 6;
+constexpr Colour ink = TextStyle{}.colour;
+constexpr Colour no_value{215, 215, 215};
+
+/// Lightness rises all the way from 0 to 1, so the scale survives grey print and colour blindness.
+Colour colour_at(double share) {
+  constexpr std::array<Colour, 6> stops{
+      {{8, 6, 36}, {66, 16, 108}, {148, 40, 104}, {220, 82, 58}, {250, 164, 24}, {252, 250, 176}}};
+  const double position = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(position), stops.size() - 2);
+  Colour colour{};
+  for (std::size_t i = 0; i < colour.size(); ++i) {
+    colour[i] = std::lround(std::lerp(stops[below][i], stops[below + 1][i], position - below));
+  }
+  return colour;
+}
+
+bool has_colour(double value) { return value > 0 && std::isfinite(value); }
+
+/// The powers of ten at the two ends of the colours.
+Axis colour_scale(const Heatmap& map) {
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const double value : map.values) {
+    if (!has_colour(value)) continue;
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  if (most == 0) return {map.value_label, 0, 1};
+  const double high = std::log10(most);
+  return {map.value_label, std::clamp(std::log10(least), high - map.decades, high - 1), high};
+}
+
+double share_of(const Axis& axis, double value) {
+  return (value - axis.low) / (axis.high - axis.low);
+}
+
+/// The pixel, of `length` along the axis, that holds `value`.
+int pixel_of(const Axis& axis, double value, int length) {
+  return std::clamp(static_cast<int>(share_of(axis, value) * length + 1e-6), 0, length - 1);
+}
+
+/// The multiples of `step` on the axis.
+std::vector<double> multiples(const Axis& axis, double step) {
+  std::vector<double> values;
+  for (double i = std::ceil(axis.low / step - 1e-9); i <= axis.high / step + 1e-9; ++i) {
+    values.push_back(i == 0 ? 0 : i * step);
+  }
+  return values;
+}
+
+std::vector<double> ticks(const Axis& axis) {
+  const double least_step = (axis.high - axis.low) / 7;
+  const double power = std::pow(10, std::floor(std::log10(least_step)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= least_step) return multiples(axis, factor * power);
+  }
+  return multiples(axis, 10 * power);
+}
+
+/// The cells that a pixel shows: the one at its centre, or all that it covers when they are
+/// smaller.
+std::pair<std::size_t, std::size_t> cells_under(std::size_t pixel, std::size_t pixels,
+                                                std::size_t cells) {
+  if (cells > pixels) return {pixel * cells / pixels, (pixel + 1) * cells / pixels};
+  const std::size_t cell = (2 * pixel + 1) * cells / (2 * pixels);
+  return {cell, cell + 1};
+}
+
+void draw_cells(Canvas& canvas, const Box& box, const Heatmap& map, const Axis& scale) {
+  canvas.fill(box, no_value);
+  if (map.values.empty()) return;
+  for (int y = 0; y < box.height; ++y) {
+    const auto [top, bottom] = cells_under(y, box.height, map.values.size() / map.columns);
+    for (int x = 0; x < box.width; ++x) {
+      const auto [left, right] = cells_under(x, box.width, map.columns);
+      double total = 0;
+      for (std::size_t row = top; row < bottom; ++row) {
+        for (std::size_t column = left; column < right; ++column) {
+          total += map.values[row * map.columns + column];
+        }
+      }
+      const double mean = total / static_cast<double>((bottom - top) * (right - left));
+      if (!has_colour(mean)) continue;
+      canvas.fill({box.left + x, box.top + y, 1, 1}, colour_at(share_of(scale, std::log10(mean))));
+    }
+  }
+}
+
+void draw_rules(Canvas& canvas, const Box& box, const Heatmap& map) {
+  constexpr int dash = 6;
+  for (const double rule : map.rules) {
+    if (rule <= map.down.low || rule >= map.down.high) continue;
+    const int y = box.top + pixel_of(map.down, rule, box.height);
+    for (int x = box.left; x < box.right(); x += 2 * dash) {
+      canvas.fill({x, y, dash, 1}, {255, 255, 255}, 0.6);
+    }
+  }
+}
+
+void draw_frame(Canvas& canvas, const Box& box) {
+  canvas.fill({box.left - 1, box.top - 1, box.width + 2, box.height + 2}, ink);
+}
+
+Point point(int x, int y) { return {x + 0.5, y + 0.5}; }
+
+void draw_axes(Canvas& canvas, const Box& box, const Axis& across, const Axis& down) {
+  for (const double tick : ticks(across)) {
+    const int x = box.left + pixel_of(across, tick, box.width);
+    canvas.fill({x, box.bottom(), 1, tick_length}, ink);
+    canvas.write(fmt::format("{:g}", tick), point(x, box.bottom() + 20), {.size = 12});
+  }
+  for (const double tick : ticks(down)) {
+    const int y = box.top + pixel_of(down, tick, box.height);
+    canvas.fill({box.left - tick_length, y, tick_length, 1}, ink);
+    canvas.write(fmt::format("{:g}", tick), point(box.left - 12, y), {.size = 12, .anchor = 1});
+  }
+  canvas.write(across.label, point(box.left + box.width / 2, box.bottom() + 50));
+  canvas.write(down.label, point(box.left - 82, box.top + box.height / 2), {.upright = true});
+}
+
+void draw_scale(Canvas& canvas, const Box& box, const Axis& scale) {
+  draw_frame(canvas, box);
+  for (int y = 0; y < box.height; ++y) {
+    canvas.fill({box.left, box.top + y, box.width, 1}, colour_at(1 - (y + 0.5) / box.height));
+  }
+  // A short scale may hold a single power of ten, so it has marks at 2 and 5 too.
+  for (double power = std::floor(scale.low); power <= scale.high; ++power) {
+    for (const double factor : {1, 2, 5}) {
+      const double mark = power + std::log10(factor);
+      if (mark < scale.low || mark > scale.high) continue;
+      if (factor > 1 && scale.high - scale.low > 3) continue;
+      const int y = box.bottom() - 1 - pixel_of(scale, mark, box.height);
+      canvas.fill({box.right(), y, tick_length, 1}, ink);
+      canvas.write(fmt::format("{:g}", std::pow(10, mark)), point(box.right() + 12, y),
+                   {.size = 12, .anchor = 0});
+    }
+  }
+  canvas.write(scale.label, point(box.right() + 92, box.top + box.height / 2), {.upright = true});
+}
+
+/// Shrinks a line that would not fit the panel.
+void draw_caption(Canvas& canvas, const std::string& text, Point at, double size) {
+  canvas.write(text, at, {.size = std::min(size, 760 / std::max(letter(text).width, 1.0))});
+}
+
+int columns_for(std::size_t panels) {
+  if (panels == 0 || panels > Figure::max_panels) {
+    throw Error(fmt::format("a picture holds 1 to {} plots, not {}", Figure::max_panels, panels));
+  }
+  return static_cast<int>(std::ceil(std::sqrt(panels)));
+}
+
+}  // namespace
+
+Figure::Figure(std::size_t panels)
+    : columns_(columns_for(panels)),
+      canvas_(columns_ * panel_width,
+              (static_cast<int>(panels) + columns_ - 1) / columns_ * panel_height) {}
+
+void Figure::add(const Heatmap& map) {
+  Box box = plot_in_panel;
+  box.left += used_ % columns_ * panel_width;
+  box.top += used_ / columns_ * panel_height;
+  ++used_;
+  const Axis scale = colour_scale(map);
+  draw_frame(canvas_, box);
+  draw_cells(canvas_, box, map, scale);
+  draw_rules(canvas_, box, map);
+  draw_axes(canvas_, box, map.across, map.down);
+  if (std::any_of(map.values.begin(), map.values.end(), has_colour)) {
+    draw_scale(canvas_, {box.right() + 24, box.top, 22, box.height}, scale);
+  }
+  const int middle = box.left + box.width / 2;
+  draw_caption(canvas_, map.title, point(middle, box.top - 28), 15);
+  draw_caption(canvas_, map.note, point(middle, box.bottom() + 82), 11);
+}
+
+}  // namespace treadle::harness

@@ -1,0 +1,47 @@
+// Pictures of results, with labelled axes and a colour scale.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/canvas.hpp"
+
+namespace treadle::harness {
+
+struct Axis {
+  std::string label;
+  double low = 0;
+  double high = 1;
+};
+
+/// A grid of positive values, coloured by their logarithm. Other values are grey.
+struct Heatmap {
+  std::string title;
+  std::string note;  ///< small print under the plot
+  Axis across;
+  Axis down;
+  std::string value_label;
+  std::size_t columns = 0;
+  std::vector<double> values;  ///< row by row from the top; the rows fill both axes
+  int decades = 6;             ///< the most that the colours span, down from the largest value
+  std::vector<double> rules;   ///< places on `down` to mark with a dashed line
+};
+
+/// One picture of several plots, in reading order.
+class Figure {
+ public:
+  static constexpr std::size_t max_panels = 64;
+
+  explicit Figure(std::size_t panels);
+  /// Draws into the next free panel.
+  void add(const Heatmap& map);
+  /// The bytes of a PNG file.
+  std::string png() const { return canvas_.png(); }
+
+ private:
+  int columns_;
+  int used_ = 0;
+  Canvas canvas_;
+};
+
+}  // namespace treadle::harness
