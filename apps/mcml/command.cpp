@@ -1,0 +1,104 @@
+// `treadle mcml`: checks the whole input, then simulates and writes one run after another.
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "base/files.hpp"
+#include "formats/numbers.hpp"
+#include "harness/application.hpp"
+#include "harness/output.hpp"
+#include "harness/progress.hpp"
+#include "mcml/destinations.hpp"
+#include "mcml/embedded.hpp"
+#include "mcml/fluence.hpp"
+#include "mcml/input.hpp"
+#include "mcml/numbers.hpp"
+#include "mcml/output.hpp"
+#include "mcml/report.hpp"
+#include "mcml/simulation.hpp"
+
+namespace treadle::mcml {
+namespace {
+
+constexpr std::size_t max_input_bytes = 64 << 20;
+
+class Mcml : public harness::Application {
+ public:
+  std::string summary() const override {
+    return "Light transport in layered tissue, with the files of MCML 1.2.2";
+  }
+
+  void run() override {
+    const std::vector<Run> runs = checked_runs();
+    std::optional<harness::Figure> figure;
+    if (!plot_.empty()) figure.emplace(runs.size());
+    const Device device = open_device();
+    prepare(device);
+
+    const std::uint64_t seed = seed_.value_or(1);
+    const std::string origin = fmt::format("Treadle on {}, seed {}.", device.name(), seed);
+    std::vector<Totals> finished;
+    for (const Run& run : runs) {
+      const std::size_t index = finished.size();
+      harness::ProgressBar bar(
+          runs.size() > 1 ? fmt::format("run {} of {}", index + 1, runs.size()) : "photons",
+          run.photons);
+      const auto start = std::chrono::steady_clock::now();
+      const Value result = simulate(run, seed, index, device, {.progress = bar.callback()});
+      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+      bar.erase();
+
+      write_file(run.output, format_output(run, result, time.count(), origin));
+      finished.emplace_back(run, result, time.count());
+      if (!wants_json()) harness::print(text_report(finished.back(), seed));
+      if (figure) figure->add(fluence_map(run, result));
+    }
+    if (figure) write_file(plot_, figure->png());
+    if (wants_json()) harness::print(json_report(finished, seed, device.name()));
+  }
+
+ private:
+  void declare_own(harness::Options& options) override {
+    options.text("FILE", "", "The input (.mci), which names the outputs (.mco)", file_);
+    options.add({"--photons", "N", "Photons for every run, such as 1e8 (default: as in the input)",
+                 harness::Option::Count::optional,
+                 [this](const std::string& text) { photons_ = parse_photons(text); }});
+    options.whole_number("--seed", "Picks the random numbers (default: 1)", seed_);
+    options.text("--plot", "FILE.png", "Draw the fluence, with a panel for each run", plot_);
+  }
+
+  Input read_input() const {
+    if (wants_demo() != file_.empty()) {
+      throw harness::UsageError(
+          "give either an input file, as in `treadle mcml FILE.mci`, or --demo");
+    }
+    if (!wants_demo()) return parse_input(read_file(file_, max_input_bytes), file_);
+    Input sample = parse_input(embedded::mcml_file("skin.mci"), "skin.mci");
+    // Under its own name, the sample would replace the result of a user's edited copy.
+    sample.runs[0].output = "mcml-demo.mco";
+    return sample;
+  }
+
+  std::vector<Run> checked_runs() const {
+    if (!plot_.empty() && !formats::lower_case(plot_).ends_with(".png")) {
+      throw harness::UsageError(
+          fmt::format("--plot: {} does not end in .png", formats::quote(plot_)));
+    }
+    Input input = read_input();
+    require_destinations(input.runs, plot_, {file_});
+    for (const std::string& warning : input.warnings) harness::note(warning);
+    for (Run& run : input.runs) run.photons = photons_.value_or(run.photons);
+    return std::move(input.runs);
+  }
+
+  std::string file_;
+  std::string plot_;
+  std::optional<std::int64_t> photons_;
+  std::optional<std::uint64_t> seed_;
+};
+
+}  // namespace
+
+std::unique_ptr<harness::Command> make_command() { return std::make_unique<Mcml>(); }
+
+}  // namespace treadle::mcml
