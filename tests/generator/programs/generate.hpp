@@ -1,0 +1,32 @@
+// Random programs that are well typed, free of races, and sure to end.
+//
+// A program has one function, `pub fn main(seed: u64, n: i64, m: i64)`. It makes its own inputs in
+// host code and prints every variable at its end, so it runs as it is under `treadle run`. It has
+// no
+// `@fast` and no float sum across iterations, so every device must print the same lines.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace treadle::generator {
+
+/// The arguments of one call of `main`.
+struct Input {
+  std::uint64_t seed;
+  std::int64_t n;
+  std::int64_t m;
+};
+
+struct Sample {
+  std::string draft;  ///< the source with the marks of draft.hpp
+  std::vector<Input> inputs;
+
+  /// With the first input as the default arguments.
+  std::string source() const;
+};
+
+Sample generate(std::uint64_t seed);
+
+}  // namespace treadle::generator

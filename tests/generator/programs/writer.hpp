@@ -1,0 +1,171 @@
+// The state of the generator, shared by the files that implement it.
+#pragma once
+
+#include <optional>
+#include <random>
+
+#include "generator/programs/draft.hpp"
+#include "generator/programs/generate.hpp"
+#include "treadle/scalar.hpp"
+
+namespace treadle::generator {
+
+using Text = std::string;
+/// Each is a number, a name, `n + 2` or `2 * n + 1`. Only `n`, `m` and `length` can be zero.
+using Extents = std::vector<Text>;
+
+/// A variable, a field, or the part of an array that an iteration owns.
+struct Place {
+  Text text;
+  Scalar type;
+  Extents extents;
+  bool is_writable = false;
+  Text accumulator;  ///< if set, the only use that the place allows
+
+  bool is_readable() const { return accumulator.empty(); }
+};
+
+/// A loop variable that lies in `0..extent`.
+struct Counter {
+  Text name;
+  Text extent;
+};
+
+struct Helper {
+  enum class Kind { plain, with_inout, with_array, with_struct };
+
+  Text name;
+  Kind kind;
+  Scalar result;
+  std::vector<Scalar> parameters;  ///< the kind says how the first is passed
+};
+
+/// What the statement being written may use.
+struct Scope {
+  std::vector<Place> places;
+  std::vector<Text> structs;  ///< whose fields are all among the places, and writable
+  std::vector<Counter> counters;
+  std::optional<Scalar> result;  ///< inside a helper
+  bool may_break = false;
+  bool may_continue = false;
+  int parallel_depth = 0;
+  int depth = 0;
+  double runs = 1;  ///< an estimate of how often the statement runs
+};
+
+Text name(Scalar type);
+Text joined(const std::vector<Text>& parts);
+Text spelling(Scalar type, const Extents& extents);
+/// The extent that loops run over to index an axis of `extent`.
+Text base_of(const Text& extent);
+double typical_count(const Extents& extents);
+
+class Writer {
+ public:
+  explicit Writer(std::uint64_t seed) : random_(seed) {}
+
+  Sample sample();
+
+ private:
+  /// Keeps the interpreter's time for one call well under a second.
+  static constexpr double max_runs = 8000;
+
+  /// Restores the scope at the end of a block.
+  class Nested {
+   public:
+    explicit Nested(Scope& scope) : scope_(scope), outer_(scope) { ++scope.depth; }
+    Nested(const Nested&) = delete;
+    ~Nested() { scope_ = std::move(outer_); }
+
+   private:
+    Scope& scope_;
+    Scope outer_;
+  };
+  using Filter = std::function<bool(const Place&)>;
+
+  // choices.cpp
+  int below(std::size_t count) { return static_cast<int>(random_() % count); }
+  bool percent(int chance) { return below(100) < chance; }
+  template <class T>
+  T one_of(const std::vector<T>& options) {
+    return options[below(options.size())];
+  }
+  Text word(const std::vector<Text>& options) { return one_of(options); }
+  Text number(int least, int most) { return std::to_string(least + below(most - least + 1)); }
+  Text fresh(const Text& stem) { return stem + std::to_string(++names_); }
+  Scalar any_type();
+  Scalar integer_type();
+  Text any_extent();
+  /// A place that passes the filter, more often a recent one.
+  std::optional<Place> place(const Filter& filter);
+  bool can_afford(const Extents& extents) const;
+  /// Whether to leave out the guard that keeps an operation from failing.
+  bool dares() { return may_fail_ && percent(4); }
+
+  // expressions.cpp
+  /// A scalar, or an array that broadcasts to `extents`.
+  Text value(Scalar type, int depth = 2, const Extents& extents = {});
+  Text condition() { return value(Scalar::boolean, 1 + below(2)); }
+  Text literal(Scalar type);
+  Text leaf(Scalar type, int depth, const Extents& extents);
+  Text integer_operation(Scalar type, int depth, const Extents& extents);
+  Text float_operation(Scalar type, int depth, const Extents& extents);
+  Text logical_operation(int depth, const Extents& extents);
+  Text division(Scalar type, int depth, const Extents& extents);
+  std::optional<Text> pure_call(Scalar type, int depth, const Extents& extents);
+  Text call(const Helper& helper, const Text& first, int depth, const Extents& extents = {});
+  /// An i64 in `0..limit`.
+  Text small(const Text& limit, int depth = 1);
+
+  // arrays.cpp
+  bool has_elements(const Text& extent) const;
+  bool can_index(const Place& place) const;
+  Text index(const Text& extent, int depth);
+  Text element(const Place& place, int depth);
+  /// A view of `place` with exactly these extents.
+  std::optional<Text> view(const Place& place, const Extents& extents);
+  std::optional<Text> array_leaf(Scalar type, const Extents& extents);
+  std::optional<Text> reduction(Scalar type, int depth);
+  std::optional<Text> array_statement();
+  std::optional<Text> exchange();
+
+  // statements.cpp
+  Text statements(int count);
+  Text block(int count);
+  std::optional<Text> statement();
+  Text scalar_declaration(bool is_writable);
+  Text array_declaration();
+  Text struct_declaration();
+  void declare_struct(const Text& variable);
+  Text assignment(const Text& target, Scalar type, const Extents& extents = {});
+  Text accumulation(const Place& target, const Text& addend);
+  std::optional<Text> effectful_call();
+  std::optional<Text> jump();
+  std::optional<Text> message();
+  /// A value that depends on several of the places from number `first` on.
+  Text digest(Scalar type, std::size_t first);
+
+  // loops.cpp
+  Text ranges(const Extents& extents);
+  Text for_loop();
+  Text while_loop(int count);
+  std::optional<Text> parallel_loop();
+  std::optional<Place> owned_part(const Place& whole, const std::vector<Counter>& counters);
+  std::vector<Place> share_out(const Text& target, const std::vector<Counter>& counters);
+
+  // generate.cpp
+  Text helper();
+  Text input_array(const Extents& extents);
+  Text main_function();
+
+  std::mt19937_64 random_;
+  Scope scope_;
+  std::vector<Scalar> favourites_;
+  std::vector<Place> fields_;  ///< of the program's one struct
+  std::vector<Helper> helpers_;
+  bool may_fail_ = false;
+  int kernels_left_ = 0;
+  int names_ = 0;
+};
+
+}  // namespace treadle::generator
