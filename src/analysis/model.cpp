@@ -162,6 +162,13 @@ Polynomial Model::divided(const Polynomial& dividend, const Polynomial& divisor,
   return wants_remainder ? remainder : quotient;
 }
 
+Polynomial Model::power_of_two(const Polynomial& count, Scalar type) {
+  return atom({Op::shift_left, Id::none, width_of(type), {count}}, [&](const Polynomial& self) {
+    powers_.insert(self);
+    return Facts{{{at_most(1, self)}}};
+  });
+}
+
 std::optional<Polynomial> Model::derived(Id id, int iteration) {
   const Node& node = function_[id];
   const auto operand = [&](std::size_t i) { return value(node.operands[i], iteration); };
@@ -195,15 +202,24 @@ std::optional<Polynomial> Model::derived(Id id, int iteration) {
       if (is_float(function_[node.operands[0]].type)) return std::nullopt;
       return ranges_.may_wrap(id) ? wrapped(id, operand(0)) : operand(0);
     case Op::shift_left:
-      if (!is_plain_shift) return std::nullopt;
-      return exact(operand(0) * (std::int64_t{1} << constant));
-    case Op::shift_right:
-      if (!is_plain_shift) return std::nullopt;
-      return divided(operand(0), std::int64_t{1} << constant, true, false);
-    case Op::bit_and:
-      if (constant <= 0 || constant == INT64_MAX || (constant & (constant + 1)) != 0)
+    case Op::shift_right: {
+      if (!is_plain_shift && (wrapping_ == Wrapping::respected || constant >= 0))
         return std::nullopt;
-      return divided(operand(0), constant + 1, true, true);
+      const Polynomial factor =
+          is_plain_shift ? std::int64_t{1} << constant : power_of_two(operand(1), node.type);
+      if (node.op == Op::shift_left) return exact(operand(0) * factor);
+      return divided(operand(0), factor, true, false);
+    }
+    case Op::bit_and:
+      if (constant > 0 && constant < INT64_MAX && (constant & (constant + 1)) == 0)
+        return divided(operand(0), constant + 1, true, true);
+      if (wrapping_ == Wrapping::respected) return std::nullopt;
+      if (const Polynomial modulus = operand(1) + 1; powers_.contains(modulus))
+        return divided(operand(0), modulus, true, true);
+      return std::nullopt;
+    case Op::bit_xor:
+      if (constant != 1) return std::nullopt;
+      return operand(0) + 1 - divided(operand(0), 2, true, true) * 2;
     case Op::divide:
     case Op::remainder: {
       const bool rounds_down = constant > 0 && ranges_[node.operands[0]].low >= 0;

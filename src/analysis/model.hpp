@@ -42,6 +42,12 @@ class Model {
   Polynomial wrapped(ir::Id id, const Polynomial& exact);
   Polynomial divided(const Polynomial& dividend, const Polynomial& divisor, bool rounds_down,
                      bool wants_remainder);
+  /// The factor that a shift of `type` by `count` stands for.
+  Polynomial power_of_two(const Polynomial& count, Scalar type);
+  /// `form` with each dividend that it holds written as `quotient * divisor + remainder`.
+  Polynomial with_dividends_split(Polynomial form) const;
+  /// The pairs of atoms that play one part in the two iterations.
+  std::vector<std::pair<Atom, Atom>> twins() const;
   Facts facts_of(const Guard& guard, int iteration, int depth = 0);
   /// Adds the facts that bear on `goal`: those of its atoms, and the `context` that shares one.
   Facts completed(Facts goal, Facts context) const;
@@ -54,6 +60,7 @@ class Model {
   std::set<ir::Id> written_;
   std::map<std::pair<ir::Id, int>, Polynomial> values_;
   std::map<Key, Atom> atoms_;
+  std::set<Polynomial> powers_;
   std::deque<Facts> definitions_;
   int depth_ = 0;
 };

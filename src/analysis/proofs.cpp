@@ -40,7 +40,53 @@ void add_product_lemmas(const Polynomial& equation, std::set<std::pair<Atom, Pol
   }
 }
 
+std::set<Monomial> monomials_in(const std::vector<Fact>& facts) {
+  std::set<Monomial> monomials;
+  for (const Fact& fact : facts) {
+    for (const Case& constraints : fact) {
+      for (const Constraint& constraint : constraints) {
+        for (const auto& term : constraint.form.terms()) monomials.insert(term.first);
+      }
+    }
+  }
+  return monomials;
+}
+
 }  // namespace
+
+Polynomial Model::with_dividends_split(Polynomial form) const {
+  for (const auto& [key, quotient] : atoms_) {
+    const auto& [op, node, mode, operands] = key;
+    if (op != ir::Op::divide || operands.size() != 2 || operands[1].is_constant()) continue;
+    const Atom remainder = atoms_.at({ir::Op::remainder, node, mode, operands});
+    const Polynomial zero =
+        Polynomial::of({quotient}) * operands[1] + Polynomial::of({remainder}) - operands[0];
+    for (const auto& [monomial, coefficient] : operands[0].terms()) {
+      const auto found = form.terms().find(monomial);
+      if (monomial.empty() || coefficient != 1 || found == form.terms().end()) continue;
+      form = form + zero * found->second;
+      break;
+    }
+  }
+  return form;
+}
+
+std::vector<std::pair<Atom, Atom>> Model::twins() const {
+  std::vector<std::pair<Atom, Atom>> pairs;
+  for (const auto& [key, atom] : atoms_) {
+    const auto& [op, node, mode, operands] = key;
+    if (op != ir::Op::index && (op != ir::Op::divide || operands.size() != 2)) continue;
+    for (const auto& [other_key, other] : atoms_) {
+      const auto& [other_op, other_node, other_mode, other_operands] = other_key;
+      if (atom < other && op == other_op && node == other_node &&
+          operands.size() == other_operands.size() &&
+          (operands.empty() || operands[1] == other_operands[1])) {
+        pairs.emplace_back(atom, other);
+      }
+    }
+  }
+  return pairs;
+}
 
 std::optional<std::int64_t> Model::distance(ir::Id from, ir::Id to) {
   try {
@@ -87,25 +133,25 @@ bool Model::never_meet(const Access& first, const Access& second) {
     Facts goal{{same_element}, other_iteration};
     if (contradict(goal, bounds_effort)) return true;
 
-    std::set<std::pair<Atom, Polynomial>> done;
-    for (const Constraint& equation : same_element) add_product_lemmas(equation.form, done, goal);
-    // The two iterations' quotients by one divisor compare in the same way.
-    for (const auto& [key, atom] : atoms_) {
-      for (const auto& [other_key, other] : atoms_) {
-        if (std::get<0>(key) != ir::Op::divide || std::get<0>(other_key) != ir::Op::divide ||
-            atom >= other || std::get<3>(key).size() != 2 || std::get<3>(other_key).size() != 2) {
-          continue;
-        }
-        const Polynomial& divisor = std::get<3>(key)[1];
-        if (divisor.is_constant() || !(divisor == std::get<3>(other_key)[1])) continue;
-        add_product_lemmas(divisor * (Polynomial::of({atom}) - Polynomial::of({other})), done,
-                           goal);
-      }
-    }
     Facts context;
     for (const int iteration : {0, 1}) {
       for (const Guard& guard : (iteration == 0 ? first : second).guards) {
         for (Fact& fact : facts_of(guard, iteration)) context.push_back(std::move(fact));
+      }
+    }
+    std::set<std::pair<Atom, Polynomial>> done;
+    for (const Constraint& equation : same_element) {
+      add_product_lemmas(with_dividends_split(equation.form), done, goal);
+      add_product_lemmas(equation.form, done, goal);
+    }
+    // Products also stand in bounds and in the definitions of quotients.
+    const std::set<Monomial> products = monomials_in(completed(goal, context));
+    for (const auto& [atom, twin] : twins()) {
+      for (Monomial factor : products) {
+        if (std::erase(factor, atom) != 1 || factor.empty()) continue;
+        const Polynomial other = Polynomial::of(factor) * Polynomial::of({twin});
+        if (!products.contains(other.terms().begin()->first)) continue;
+        add_product_lemmas(Polynomial::of(factor) * Polynomial::of({atom}) - other, done, goal);
       }
     }
     return contradict(completed(std::move(goal), std::move(context)), race_effort);

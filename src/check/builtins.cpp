@@ -159,6 +159,10 @@ Term Scope::bitcast(const Node& node) {
 
 Term Scope::reduction(const Node& node, const Type* hint) {
   const std::string& name = node[0].text;
+  if (node[1].children.size() > 1) {
+    throw Diagnostic("argument-count", node.where,
+                     fmt::format("`{}` takes at most one type", name));
+  }
   const std::size_t count = name == "dot" ? 2 : 1;
   std::vector<Term> terms = alike(arguments_of(node, count, count), hint, true);
   for (Term& term : terms) {

@@ -12,9 +12,10 @@ using Is = syntax::Kind;
 using Role = Variable::Role;
 
 bool breaks_out(const Term& term) {
-  if (term.kind == Kind::while_loop || term.kind == Kind::for_loop) return false;
+  // A `break` in the body of an inner loop is that loop's, but one in its header is not.
+  const bool is_loop = term.kind == Kind::while_loop || term.kind == Kind::for_loop;
   return term.kind == Kind::leave_loop ||
-         std::any_of(term.operands.begin(), term.operands.end(), breaks_out);
+         std::any_of(term.operands.begin(), term.operands.end() - (is_loop ? 1 : 0), breaks_out);
 }
 
 bool always_returns(const Term& term) {

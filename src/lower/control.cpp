@@ -61,9 +61,7 @@ void Lowering::statement(const Term& term) {
     case Kind::leave_function: return leave_function(term);
     case Kind::while_loop:
       builder_.scope(Op::loop, [&](Id loop) {
-        frame_->loops.push_back({loop, loop});
         builder_.exit_if(builder_.invert(scalar(term[0])), loop);
-        frame_->loops.pop_back();
         iteration(loop, term[1]);
       });
       return;

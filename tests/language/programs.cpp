@@ -17,7 +17,20 @@ bool add_files() {
   return true;
 }
 
+/// The other tests of this folder cover the same ground on the back ends.
+void expect_reference_examples_to_hold(const Device& device) {
+  const std::vector<std::string> blocks = code_blocks(text_of(source_path("docs/language.md")));
+  ASSERT_FALSE(blocks.empty());
+  for (const std::string& source : blocks) {
+    const Program program = Program::compile(source, "example.tdl");
+    EXPECT_FALSE(program.tests().empty()) << source;
+    expect_tests_hold(program, source, device);
+  }
+}
+
 const bool files_are_added = add_files();
+const bool reference_is_added =
+    add_device_tests("Reference", "Examples", expect_reference_examples_to_hold, {"ref"});
 
 TEST_ON_DEVICES(Cache, AChangedImportIsNotStale) {
   const TemporaryFolder folder;

@@ -1,0 +1,1 @@
+treadle_test(diagnostics SHARDS 2 LIBRARIES test_support)

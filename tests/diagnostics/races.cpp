@@ -1,0 +1,191 @@
+// What the race prover accepts. Each loop has twins, one small change away, that it must refuse.
+#include <gtest/gtest.h>
+
+#include "support/expectations.hpp"
+
+namespace treadle::testing {
+namespace {
+
+struct Twin {
+  std::string from;
+  std::string to;
+};
+
+std::string diagnostics_of(const std::string& body) {
+  return error_of([&] {
+    Program::compile(
+        "pub fn f(inout x: [n]f32, inout a: [h, w]f32, source: [_]f32, keys: [_]i64, s: i64, "
+        "k: i64) {\n" +
+            body + "\n}",
+        "races.tdl");
+  });
+}
+
+void expect_proved(const std::string& body, const std::vector<Twin>& twins) {
+  EXPECT_EQ(diagnostics_of(body), "");
+  for (const Twin& twin : twins) {
+    std::string changed = body;
+    const std::size_t at = changed.find(twin.from);
+    ASSERT_NE(at, std::string::npos) << twin.from;
+    changed.replace(at, twin.from.size(), twin.to);
+    const std::string error = diagnostics_of(changed);
+    EXPECT_NE(error.find("[race]"), std::string::npos) << changed << "\n" << error;
+  }
+}
+
+TEST(Races, Tiles) {
+  expect_proved("parallel b in 0..n / 32 { for t in 0..32 { x[b * 32 + t] = 1; } }",
+                {{"0..32", "0..=32"}, {"* 32", "* 31"}});
+  expect_proved("parallel b in 0..n / s, t in 0..s { x[b * s + t] = 1; }",
+                {{"0..s", "0..s + 1"}, {"* s", "* (s - 1)"}});
+  expect_proved("parallel b in 0..n by s { for i in b..min(b + s, n) { x[i] = 1; } }",
+                {{"b + s", "b + s + 1"}, {"in b..", "in b - 1.."}});
+  expect_proved("parallel b in 0..n / s { x[b * s..(b + 1) * s] = 1; }", {{"..(b", "..=(b"}});
+  expect_proved(R"(parallel row in 0..h by s, column in 0..w by k {
+                     parallel i in 0..s, j in 0..k {
+                       if row + i < h && column + j < w { a[row + i, column + j] = 1; }
+                     }
+                   })",
+                {{"0..s,", "0..=s,"}, {"0..k {", "0..=k {"}});
+}
+
+TEST(Races, FlatIndices) {
+  expect_proved("parallel y in 0..h, i in 0..w { x[y * w + i] = 1; }", {{"0..w", "0..=w"}});
+  expect_proved("parallel z in 0..k, y in 0..h, i in 0..w { x[(z * h + y) * w + i] = 1; }",
+                {{"0..h", "0..=h"}, {"0..w", "0..=w"}});
+  expect_proved("parallel i in 0..h * w { a[i / w, i % w] = 1; }", {{"% w", "% (w - 1)"}});
+  expect_proved("parallel i in 0..n { a[i >> 3, i & 7] = 1; }", {{"& 7", "& 3"}});
+  expect_proved("parallel i in 0..n { x[i % s * k + i / s] += 1; }", {{"+= 1", "= 1"}});
+  expect_proved("parallel y in 0..s { reshape(x, s, k)[y] = 1; }", {{"[y]", "[y / 2]"}});
+  expect_proved("parallel t in 0..s { for i in t..n by s { x[i] = 1; } }", {{"0..s", "0..=s"}});
+}
+
+TEST(Races, RedBlackSweeps) {
+  const std::string update = "a[y, i] = a[y - 1, i] + a[y + 1, i] + a[y, i - 1] + a[y, i + 1];";
+  expect_proved("parallel y in 1..h - 1, i in 1..w - 1 { if (y + i) % 2 == k { " + update + " } }",
+                {{"a[y - 1, i]", "a[y - 1, i + 1]"}, {"(y + i)", "y"}, {"== k", "<= k"}});
+  expect_proved(
+      "parallel y in 1..h - 1, i in 1..w - 1 { if (y + i + k) & 1 == 0 { " + update + " } }",
+      {{"a[y, i + 1]", "a[y, i + 2]"}});
+  expect_proved(
+      "parallel y in 1..h - 1 { parallel i in 1 + (y + k) % 2..w - 1 by 2 { " + update + " } }",
+      {{"by 2", "by 1"}, {"(y + k)", "k"}});
+  expect_proved("parallel i in 1 + k..n - 1 by 2 { x[i] = x[i - 1] + x[i + 1]; }",
+                {{"i + 1", "i + 2"}});
+}
+
+TEST(Races, StockhamStage) {
+  expect_proved(R"(parallel j in 0..n / 2 {
+                     let base = j / s * 2 * s + j % s;
+                     x[base] = source[j] + source[j + n / 2];
+                     x[base + s] = source[j] - source[j + n / 2];
+                   })",
+                {{"base + s", "base + s + 1"}, {"base + s", "base + s - 1"}, {"2 * s", "s"}});
+  expect_proved(R"(for stage in 0..k {
+                     let span = 1 << stage;
+                     parallel j in 0..n / 4 {
+                       let rest = j % span;
+                       for part in 0..4 { x[(j - rest) * 4 + rest + part * span] = source[j]; }
+                     }
+                   })",
+                {{"0..4", "0..5"}, {"* 4", "* 3"}});
+  expect_proved(R"(parallel j in 0..n / 2 {
+                     let span = 1 << k;
+                     let base = ((j >> k) << k) * 2 + (j & (span - 1));
+                     x[base] = source[j];
+                     x[base + span] = source[j];
+                   })",
+                {{"span - 1", "span - 2"}, {"base + span", "base + span + 1"}});
+  expect_proved(R"(var span: i32 = 1;
+                   while span < n {
+                     parallel j in 0..i32(n) / 2 {
+                       let (block, rest) = (j / span, j % span);
+                       x[2 * block * span + rest] = source[j];
+                       x[(2 * block + 1) * span + rest] = source[j];
+                     }
+                     span *= 2;
+                   })",
+                {{"block + 1", "block + 2"}});
+  expect_proved(R"(parallel p in 0..k, q in 0..s {
+                     x[q + s * (2 * p)] = source[q + s * p];
+                     x[q + s * (2 * p + 1)] = source[q + s * (p + k)];
+                   })",
+                {{"0..s", "0..=s"}, {"2 * p + 1", "2 * p + 2"}});
+}
+
+TEST(Races, ButterfliesInPlace) {
+  expect_proved(R"(parallel j in 0..n / 2 {
+                     let low = 2 * j - j % s;
+                     let (p, q) = (x[low], x[low + s]);
+                     x[low] = p + q;
+                     x[low + s] = p - q;
+                   })",
+                {{"x[low + s])", "x[low + s + 1])"}});
+  expect_proved("parallel i in 0..n / 2 { swap(x[i], x[n - 1 - i]); }", {{"- 1 - i", "- 3 - i"}});
+  expect_proved("parallel y in 0..h, i in 0..w { if i < y { swap(a[y, i], a[i, y]); } }",
+                {{"i < y", "i <= y + 1"}});
+  expect_proved("parallel i in 0..s { x[i] += x[i + s]; }", {{"0..s", "0..=s"}});
+}
+
+TEST(Races, DoubleBuffers) {
+  expect_proved(R"(for t in 0..k {
+                     parallel i in 1..w - 1 { a[(t + 1) % 2, i] = a[t % 2, i - 1] + a[t % 2, i + 1]; }
+                   })",
+                {{"t + 1", "t + 2"}});
+  expect_proved(R"(var now = 0;
+                   for t in 0..k {
+                     parallel i in 1..w { a[1 - now, i] = a[now, i - 1]; }
+                     now = 1 - now;
+                   })",
+                {{"1 - now,", "2 - now,"}});
+  expect_proved("parallel i in 1..w { a[k ^ 1, i] = a[k, i - 1]; }", {{"k ^ 1", "k | 1"}});
+  expect_proved("parallel i in 1..s { x[(1 - k) * s + i] = x[k * s + i - 1]; }",
+                {{"i - 1]", "i - 2]"}, {"(1 - k)", "(2 - k)"}});
+}
+
+TEST(Races, TrailingUpdateOfLu) {
+  expect_proved(R"(for p in 0..h {
+                     parallel i in p + 1..h, j in p + 1..w { a[i, j] -= a[i, p] * a[p, j]; }
+                   })",
+                {{"i in p + 1", "i in p"}, {"j in p + 1", "j in p"}});
+  expect_proved(R"(parallel i in k + 1..h {
+                     a[i, k] /= a[k, k];
+                     a[i, k + 1..] -= a[i, k] * a[k, k + 1..];
+                   })",
+                {{"k + 1..h", "k..h"}});
+  expect_proved(R"(parallel i in k + s..h, j in k + s..w {
+                     for p in k..k + s { a[i, j] -= a[i, p] * a[p, j]; }
+                   })",
+                {{"k..k + s", "k..=k + s"}});
+}
+
+TEST(Races, Guards) {
+  expect_proved("parallel i in 0..n { if i == k { x[0] = 1; } }", {{"i == k", "i <= k"}});
+  expect_proved("parallel i in 0..n { if i % 2 == 1 { continue; } x[i / 2] = 1; }",
+                {{"% 2", "% 3"}});
+  expect_proved("parallel i in 0..n { if i != k { x[i] -= x[k]; } }", {{"!= k", "!= k + 1"}});
+  expect_proved("assert(s > 0); parallel i in 0..k { x[i * s] = 1; }", {{"s > 0", "s >= 0"}});
+  expect_proved("parallel i in 0..n { x[i + keys[0]] = 1; }", {{"keys[0]", "keys[i]"}});
+}
+
+TEST(Races, NarrowIndicesWrap) {
+  expect_proved("parallel i in 0..256 { x[u8(i)] = 1; }", {{"256", "257"}});
+  expect_proved("parallel i in u8(0)..128 { x[i * 2] = 1; }", {{"128", "129"}});
+  expect_proved("parallel i in i32(0)..i32(n) { x[i * 2] = 1; }", {{"i * 2", "i << 31"}});
+}
+
+TEST(Races, Accumulations) {
+  expect_proved("parallel i in 0..n { x[keys[i]] += 1; x[0] -= 2; }",
+                {{"-= 2", "*= 2"}, {"-= 2", "= 2"}, {"+= 1", "+= x[1]"}, {"+= 1", "/= 2"}});
+  expect_proved("var top: f32 = 0; parallel i in 0..n { top = max(x[i], top); }",
+                {{"max(x[i], top)", "x[i] - top"}, {"top); }", "top); x[i] = top; }"}});
+  expect_proved(R"(parallel y in 0..h {
+                     var total: f32 = 0;
+                     parallel i in 0..w { total += a[y, i]; }
+                     parallel i in 0..w { a[y, i] /= total; }
+                   })",
+                {{"total += ", "total = "}, {"/= total", "/= a[y, 0]"}});
+}
+
+}  // namespace
+}  // namespace treadle::testing
