@@ -1,0 +1,31 @@
+// Every .tdl file of this folder, and the examples in the library's reference.
+#include "support/devices.hpp"
+#include "support/expectations.hpp"
+#include "support/files.hpp"
+
+namespace treadle::testing {
+namespace {
+
+bool add_files() {
+  for (const std::filesystem::path& path : programs_in("tests/library")) {
+    add_device_tests("Library", path.stem(), [path](const Device& device) {
+      const Program program = Program::load(path);
+      ASSERT_FALSE(program.tests().empty());
+      expect_tests_hold(program, text_of(path), device);
+    });
+  }
+  return true;
+}
+
+const bool files_are_added = add_files();
+
+TEST_ON_DEVICES(Library, TheExamplesOfTheReferenceHold) {
+  const std::vector<std::string> blocks = code_blocks(text_of(source_path("docs/library.md")));
+  ASSERT_FALSE(blocks.empty());
+  for (const std::string& block : blocks) {
+    expect_tests_hold(Program::compile(block, "library.md"), block, device);
+  }
+}
+
+}  // namespace
+}  // namespace treadle::testing
