@@ -41,7 +41,8 @@ struct CallOptions {
   std::function<void(std::int64_t finished, std::int64_t total)> progress;
 };
 
-enum class EmitTarget { ir, cpu, cuda, opencl };
+/// The IR, the kernels for a kind of device, or the C++ that launches them.
+enum class EmitTarget { ir, cpu, cuda, opencl, host };
 
 class Program {
  public:

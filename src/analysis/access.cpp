@@ -66,8 +66,7 @@ std::map<Id, std::vector<Access>> accesses_of(const ir::Function& function, Id l
   walk_guarded(function, function[loop].body, guards, [&](Id id, const Guards& known) {
     const Node& node = function[id];
     if (node.effect() == ir::Effect::declares) declared.insert(id);
-    const bool is_access = node.op == Op::load || node.op == Op::store || node.op == Op::update;
-    if (is_access && !declared.contains(node.operands[0])) {
+    if (node.is_access() && !declared.contains(node.operands[0])) {
       const std::size_t count = std::min(known.size(), max_guards);
       accesses[node.operands[0]].push_back(
           {id, {known.end() - static_cast<std::ptrdiff_t>(count), known.end()}});

@@ -3,6 +3,7 @@
 // guards; model.hpp turns regions into constraints.
 #pragma once
 
+#include "base/launch.hpp"
 #include "ir/function.hpp"
 
 namespace treadle::analysis {
@@ -34,11 +35,6 @@ std::map<ir::Id, std::vector<Access>> accesses_of(const ir::Function& function, 
 /// Whether `statement` surely writes every element of `array`, and reads none.
 bool overwrites(const ir::Function& function, ir::Id statement, ir::Id array);
 
-/// Iteration `i` of a loop's first range touches only the rows `i + first` to `i + last`.
-struct Rows {
-  std::int64_t first;
-  std::int64_t last;
-};
 std::optional<Rows> rows_touched(const ir::Function& function, ir::Id loop,
                                  const std::vector<Access>& accesses);
 

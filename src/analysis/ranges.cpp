@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/buffer.hpp"
+#include "base/launch.hpp"
+#include "ir/traverse.hpp"
 
 namespace treadle::analysis {
 namespace {
@@ -32,6 +34,11 @@ Wide magnitude(const Range& range) { return std::max(-range.low, range.high); }
 Range Range::of(Scalar type) {
   if (is_signed(type)) return {from_bits<std::int64_t>(lowest(type)), highest(type)};
   return {0, highest(type)};
+}
+
+Ranges& Ranges::freeze() {
+  ir::walk(function_, function_.body, [&](ir::Id id, const ir::Node&) { fact(id); });
+  return *this;
 }
 
 const Ranges::Fact& Ranges::fact(ir::Id id) {
@@ -68,9 +75,7 @@ Range Ranges::unbounded(const ir::Node& node) {
       return {value, value};
     }
     case Op::parameter: {
-      const Wide limit = parameter_limit_ ? *parameter_limit_ - 1
-                         : node.is_extent ? max_elements
-                                          : vast;
+      const Wide limit = node.is_small ? small_limit - 1 : node.is_extent ? max_elements : vast;
       return {node.is_extent ? 0 : std::max(limits.low, -limit), std::min(limits.high, limit)};
     }
     case Op::index: return {a.low, std::max(a.low, b.high - 1)};

@@ -15,9 +15,10 @@ struct Range {
 
 class Ranges {
  public:
-  /// With a `parameter_limit`, integer parameters are taken to be smaller than it in magnitude.
-  explicit Ranges(const ir::Function& function, std::optional<std::int64_t> parameter_limit = {})
-      : function_(function), parameter_limit_(parameter_limit) {}
+  explicit Ranges(const ir::Function& function) : function_(function) {}
+
+  /// Works out every node's range now, so that a pass can ask while it changes the function.
+  Ranges& freeze();
 
   Range operator[](ir::Id id) { return fact(id).range; }
   /// Whether the operation could give another value than it would on unbounded integers.
@@ -39,7 +40,6 @@ class Ranges {
   Range unbounded(const ir::Node& node);
 
   const ir::Function& function_;
-  std::optional<std::int64_t> parameter_limit_;
   ir::SideTable<Fact> facts_;
 };
 

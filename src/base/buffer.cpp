@@ -45,13 +45,24 @@ void* Buffer::on_host(Use use) {
   if (!host_) host_.reset(allocate_host(bytes_));
   if (!host_valid_ && use != Use::overwrite && bytes_ > 0) {
     if (device_valid_) {
-      device_->download(host_.get(), bytes_);
+      device_->download(host_.get(), 0, bytes_);
     } else if (zeros_) {
       std::memset(host_.get(), 0, bytes_);
     }
   }
   host_valid_ = true;
   if (use != Use::read) device_valid_ = false;
+  return host_.get();
+}
+
+void* Buffer::element_on_host(std::size_t byte) {
+  // A transfer takes about as long to start as to move this much.
+  constexpr std::size_t bytes_per_start = 64 << 10;
+  if (!is_only_on_device() || ++elements_fetched_ * bytes_per_start > bytes_)
+    return on_host(Use::read);
+  if (!host_) host_.reset(allocate_host(bytes_));
+  device_->download(static_cast<char*>(host_.get()) + byte, byte,
+                    std::min<std::size_t>(8, bytes_ - byte));
   return host_.get();
 }
 
@@ -69,7 +80,10 @@ DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
     }
   }
   device_valid_ = true;
-  if (use != Use::read) host_valid_ = false;
+  if (use != Use::read) {
+    host_valid_ = false;
+    elements_fetched_ = 0;
+  }
   return *device_;
 }
 

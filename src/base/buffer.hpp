@@ -19,7 +19,7 @@ class DeviceMemory {
  public:
   virtual ~DeviceMemory() = default;
   virtual void upload(const void* host, std::size_t bytes) = 0;
-  virtual void download(void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, std::size_t first, std::size_t bytes) = 0;
   virtual void clear(std::size_t bytes) = 0;
   virtual void copy_from(DeviceMemory& source, std::size_t bytes) = 0;
 };
@@ -43,6 +43,9 @@ class Buffer {
 
   std::size_t size() const { return bytes_; }
   void* on_host(Use use);
+  /// The host's memory, to read the element that starts at `byte` and no other.
+  void* element_on_host(std::size_t byte);
+  bool is_only_on_device() const { return device_valid_ && !host_valid_; }
   DeviceMemory& on_device(DeviceAllocator& device, Use use);
   /// Takes the contents of a buffer of the same size, on `device` if that is not null.
   void copy_from(Buffer& source, DeviceAllocator* device);
@@ -56,6 +59,7 @@ class Buffer {
   bool zeros_;  ///< the contents while neither copy is valid
   bool host_valid_ = false;
   bool device_valid_ = false;
+  int elements_fetched_ = 0;  ///< since the device last wrote
   std::unique_ptr<void, FreeHost> host_;
   DeviceAllocator* owner_ = nullptr;
   std::unique_ptr<DeviceMemory> device_;

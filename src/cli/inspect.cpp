@@ -43,7 +43,8 @@ EmitTarget target_named(const std::string& name) {
   if (name == "cpu") return EmitTarget::cpu;
   if (name == "cuda") return EmitTarget::cuda;
   if (name == "opencl") return EmitTarget::opencl;
-  throw Error(fmt::format("{} is none of ir, cpu, cuda or opencl", formats::quote(name)));
+  if (name == "host") return EmitTarget::host;
+  throw Error(fmt::format("{} is none of ir, cpu, cuda, opencl or host", formats::quote(name)));
 }
 
 class Emit final : public harness::Command {
@@ -54,7 +55,7 @@ class Emit final : public harness::Command {
     options.text("FILE", "", "A Treadle program", path_, Count::required);
     options.texts("ARGUMENTS", "", "[FUNCTION], and name=value for const and generic parameters",
                   words_);
-    options.add({"--target", "NAME", "ir, cpu, cuda or opencl (default: ir)", Count::optional,
+    options.add({"--target", "NAME", "ir, cpu, cuda, opencl or host (default: ir)", Count::optional,
                  [this](const std::string& name) { target_ = target_named(name); }});
   }
 

@@ -1,2 +1,2 @@
-treadle_component(driver treadle_lower treadle_interpret treadle_passes)
+treadle_component(driver treadle_lower treadle_interpret treadle_emit treadle_runtime)
 add_library(treadle::treadle ALIAS treadle_driver)

@@ -1,23 +1,124 @@
 #include "treadle/device.hpp"
 
-#include <regex>
+#include <fmt/core.h>
+#include <unistd.h>
 
-#include "treadle/error.hpp"
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "runtime/cpu/cpu.hpp"
+#include "runtime/cuda/cuda.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace treadle {
+namespace {
 
-bool Device::is_name(const std::string& name) {
-  return std::regex_match(
-      name, std::regex("auto|ref|cpu(:(avx512|avx2|portable))?|(cuda|opencl)(:[0-9]{1,4})?"));
+using runtime::Offer;
+
+constexpr int max_threads = 1024;
+constexpr const char* interpreter = "the reference interpreter";
+
+struct BackEnd {
+  std::string_view name;
+  std::vector<Offer> (*offers)();
+  std::shared_ptr<runtime::Device> (*open)(std::size_t number, int threads);
+};
+
+/// In the order that `auto` prefers.
+constexpr std::array back_ends{BackEnd{"cuda", runtime::cuda::offers, runtime::cuda::open},
+                               BackEnd{"opencl", runtime::opencl::offers, runtime::opencl::open},
+                               BackEnd{"cpu", runtime::cpu::offers, runtime::cpu::open}};
+
+std::vector<Offer> offers_of(const BackEnd& back_end) {
+  try {
+    return back_end.offers();
+  } catch (const Error& error) {
+    return {{std::string(back_end.name), error.what()}};
+  }
 }
 
-std::vector<DeviceListing> Device::list() { return {{"ref", "the reference interpreter", true}}; }
+/// Starting OpenCL can take longer than a small program, so `auto` first looks for a sign of a GPU.
+bool may_have_gpu() {
+  constexpr std::array nodes{"/dev/dri", "/dev/kfd", "/dev/nvidiactl", "/dev/dxg"};
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const char* node) { return access(node, F_OK) == 0; });
+}
 
-Device Device::open(const std::string& name, int) {
-  if (name != "ref" && name != "auto") throw Error("there is no device `" + name + "`");
+struct Choice {
+  const BackEnd* back_end;
+  std::size_t number;
+  auto operator<=>(const Choice&) const = default;
+};
+
+Choice best_device() {
+  for (const BackEnd& back_end : back_ends) {
+    if (back_end.name == "opencl" && !may_have_gpu()) continue;
+    const std::vector<Offer> offers = offers_of(back_end);
+    for (std::size_t number = 0; number < offers.size(); ++number) {
+      if (offers[number].is_available && (offers[number].is_gpu || back_end.name == "cpu"))
+        return {&back_end, number};
+    }
+  }
+  throw std::logic_error("the CPU is not available");
+}
+
+Choice named_device(const std::string& name) {
+  const BackEnd& back_end =
+      *std::find_if(back_ends.begin(), back_ends.end(),
+                    [&](const BackEnd& each) { return name.starts_with(each.name); });
+  const std::vector<Offer> offers = offers_of(back_end);
+  std::string reason = offers[0].name == back_end.name || name == back_end.name
+                           ? offers[0].description
+                           : "the last is " + offers.back().name;
+  for (std::size_t number = 0; number < offers.size(); ++number) {
+    if (name != back_end.name && name != offers[number].name) continue;
+    if (offers[number].is_available) return {&back_end, number};
+    reason = offers[number].description;
+  }
+  throw Error(fmt::format("the device `{}` is not available: {}", name, reason));
+}
+
+}  // namespace
+
+bool Device::is_name(const std::string& name) {
+  const std::string kind = name.substr(0, name.find(':'));
+  const std::string detail = name.substr(std::min(name.size(), kind.size() + 1));
+  if (kind == name)
+    return kind == "auto" || kind == "ref" || kind == "cpu" || kind == "cuda" || kind == "opencl";
+  if (kind == "cpu") return detail == "avx512" || detail == "avx2" || detail == "portable";
+  return (kind == "cuda" || kind == "opencl") && !detail.empty() &&
+         detail.find_first_not_of("0123456789") == std::string::npos;
+}
+
+std::vector<DeviceListing> Device::list() {
+  std::vector<DeviceListing> all;
+  for (const BackEnd& back_end : back_ends) {
+    for (const Offer& offer : offers_of(back_end))
+      all.push_back({offer.name, offer.description, offer.is_available});
+  }
+  all.push_back({"ref", interpreter, true});
+  return all;
+}
+
+Device Device::open(const std::string& name, int threads) {
+  if (!is_name(name)) throw Error(fmt::format("there is no device `{}`", name));
+  if (threads < 0 || threads > max_threads)
+    throw Error(fmt::format("there can be 1 to {} threads, not {}", max_threads, threads));
   Device device;
   device.name_ = "ref";
-  device.description_ = "the reference interpreter";
+  device.description_ = interpreter;
+  if (name == "ref") return device;
+  // Devices stay open to the end, so that no driver is shut down under a value that uses it.
+  static auto& opened = *new std::map<std::pair<Choice, int>, std::shared_ptr<runtime::Device>>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const Choice choice = name == "auto" ? best_device() : named_device(name);
+  auto& backend = opened[{choice, choice.back_end->name == "cpu" ? threads : 0}];
+  if (!backend) backend = choice.back_end->open(choice.number, threads);
+  device.name_ = backend->name;
+  device.description_ = backend->description;
+  device.backend_ = backend;
   return device;
 }
 

@@ -1,18 +1,62 @@
 #include "driver/entry.hpp"
 
+#include "emit/emit.hpp"
 #include "interpret/interpret.hpp"
 #include "ir/inspect.hpp"
+#include "runtime/cpp_compiler.hpp"
 
 namespace treadle::driver {
+namespace {
 
-Slots Entry::call(const Slots& arguments, const Device&, const CallOptions& options) {
+runtime::KernelSource generate(const passes::Split& split, const Target& target, Variant variant,
+                               emit::Audience audience) {
+  std::vector<passes::Kernel> kernels;
+  runtime::KernelSource source;
+  for (const passes::Kernel& kernel : split.kernels) {
+    kernels.push_back(passes::finish_kernel(kernel, target, variant));
+    source.kernels.push_back(kernels.back().descriptor);
+  }
+  source.text = emit::kernels_source(kernels, target, audience);
+  return source;
+}
+
+}  // namespace
+
+const passes::Split& Entry::split_for(const Target& target) {
+  if (!splits_.contains(target)) {
+    splits_.emplace(target, passes::split_for(target, lowered_.as_written, lowered_.accumulations));
+  }
+  return splits_.at(target);
+}
+
+runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device>& device) {
+  if (const auto found = executables_.find(device.get()); found != executables_.end())
+    return found->second;
+  const passes::Split& split = split_for(device->target);
+  const auto kernels = [&split, target = device->target](Variant variant) {
+    return generate(split, target, variant, emit::Audience::compiler);
+  };
+  return executables_
+      .try_emplace(device.get(), device, emit::host_source(split.host, emit::Audience::compiler),
+                   split.host.messages, kernels)
+      .first->second;
+}
+
+Slots Entry::call(const Slots& arguments, const Device& device, const CallOptions& options) {
+  if (device.backend()) return executable_for(device.backend()).call(arguments, options);
   if (!reference_) reference_ = lowered_.reference();
   return interpret::interpret(*reference_, arguments, options);
 }
 
-std::string Entry::emit(EmitTarget target) {
-  if (target != EmitTarget::ir) throw Error("only the target `ir` can be emitted");
-  return ir::print(lowered_.normalised);
+std::string Entry::emit(EmitTarget wanted) {
+  if (wanted == EmitTarget::ir) return ir::print(lowered_.normalised);
+  if (wanted == EmitTarget::host)
+    return emit::host_source(split_for(Target()).host, emit::Audience::reader);
+  const Target target =
+      wanted == EmitTarget::cpu
+          ? Target{.lanes = runtime::best_instruction_set().lanes}
+          : Target{wanted == EmitTarget::cuda ? Target::Dialect::cuda : Target::Dialect::opencl};
+  return generate(split_for(target), target, Variant::narrow, emit::Audience::reader).text;
 }
 
 }  // namespace treadle::driver

@@ -1,8 +1,9 @@
 // One instance of a function, made ready for each device as it is first called there.
 #pragma once
 
-#include "base/slots.hpp"
 #include "driver/front_end.hpp"
+#include "passes/pipeline.hpp"
+#include "runtime/executable.hpp"
 
 namespace treadle::driver {
 
@@ -14,8 +15,13 @@ class Entry {
   std::string emit(EmitTarget target);
 
  private:
+  const passes::Split& split_for(const Target& target);
+  runtime::Executable& executable_for(const std::shared_ptr<runtime::Device>& device);
+
   Lowered lowered_;
   std::optional<ir::Function> reference_;
+  std::map<Target, passes::Split> splits_;
+  std::map<const runtime::Device*, runtime::Executable> executables_;
 };
 
 }  // namespace treadle::driver

@@ -14,6 +14,8 @@ Id Builder::append(Node node) {
 
 Id Builder::pure(Op op, Scalar type, Ids operands) {
   Node node{.op = op, .type = type, .operands = std::move(operands)};
+  node.is_vector = is_arithmetic(op) ? function.has_vector_operand(node)
+                                     : op == Op::lane_index || op == Op::lane_rank;
   const Id folded = fold(function, node);
   return folded != Id::none ? folded : append(std::move(node));
 }
@@ -32,6 +34,15 @@ Id Builder::number(Scalar type, std::int64_t value) {
 Id Builder::real(Scalar type, double value) {
   const Bits bits = to_bits(value);
   return constant(type, evaluate(Op::convert, type, Scalar::f64, &bits));
+}
+
+Id Builder::lossless(Op op, Id a, Id b) {
+  const std::size_t earlier_nodes = function.size();
+  const Id result = apply(op, {a, b});
+  if (function.size() > earlier_nodes && function[result].op == op) {
+    function[result].is_lossless = true;
+  }
+  return result;
 }
 
 Id Builder::linearise(std::span<const Id> indices, std::span<const Id> shape) {
@@ -61,16 +72,18 @@ Id Builder::product(std::span<const Id> factors) {
   return total;
 }
 
-Id Builder::variable(Id first_value, std::string name) {
+Id Builder::variable(Id first_value, std::string name, bool is_vector) {
   return append({.op = Op::variable,
                  .type = type_of(first_value),
                  .operands = {first_value},
+                 .is_vector = is_vector,
                  .name = std::move(name)});
 }
 
 Id Builder::access(Op op, Scalar type, Ids operands, std::span<const Id> indices) {
   operands.insert(operands.end(), indices.begin(), indices.end());
-  return append({.op = op, .type = type, .operands = std::move(operands)});
+  const bool is_vector = function[operands[0]].is_vector;
+  return append({.op = op, .type = type, .operands = std::move(operands), .is_vector = is_vector});
 }
 
 Id Builder::load(Id storage, std::span<const Id> indices) {

@@ -44,12 +44,16 @@ class Builder {
   Id select(Id condition, Id a, Id b) { return pure(Op::select, type_of(a), {condition, a, b}); }
   Id convert(Scalar type, Id value) { return pure(Op::convert, type, {value}); }
   Id bitcast(Scalar type, Id value) { return pure(Op::bitcast, type, {value}); }
+  Id min(Id a, Id b) { return apply(Op::min, {a, b}); }
+  Id max(Id a, Id b) { return apply(Op::max, {a, b}); }
+  /// A sum, difference or product that cannot wrap wherever its value is used.
+  Id lossless(Op op, Id a, Id b);
   /// The row-major position of `indices` in `shape`, and its inverse.
   Id linearise(std::span<const Id> indices, std::span<const Id> shape);
   Ids delinearise(Id position, std::span<const Id> shape);
   Id product(std::span<const Id> factors);
 
-  Id variable(Id first_value, std::string name);
+  Id variable(Id first_value, std::string name, bool is_vector = false);
   Id load(Id storage, std::span<const Id> indices = {});
   Id store(Id storage, Id value, std::span<const Id> indices = {});
   Id load_at(Id storage, Id index) { return load(storage, {&index, 1}); }

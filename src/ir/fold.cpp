@@ -59,7 +59,10 @@ Id fold_binary(Function& function, const Node& node) {
 }  // namespace
 
 Id fold(Function& function, const Node& node) {
-  if (!is_arithmetic(node.op) || node.is_vector) return Id::none;
+  if (node.op == Op::any_lane || node.op == Op::lane_of) {
+    return function[node.operands[0]].is_vector ? Id::none : node.operands[0];
+  }
+  if (!is_arithmetic(node.op)) return Id::none;
   if (const Id constant = fold_constants(function, node); constant != Id::none) return constant;
   const Id first = node.operands[0];
   const Node& source = function[first];

@@ -1,5 +1,7 @@
 #include "ir/function.hpp"
 
+#include <algorithm>
+
 namespace treadle::ir {
 
 Id Function::add(Node node) {
@@ -35,6 +37,11 @@ std::optional<std::int64_t> Function::constant_count(Id array) const {
     }
   }
   return count;
+}
+
+bool Function::has_vector_operand(const Node& node) const {
+  return std::any_of(node.operands.begin(), node.operands.end(),
+                     [&](Id operand) { return (*this)[operand].is_vector; });
 }
 
 Bits Function::add_message(Message message) {

@@ -47,8 +47,10 @@ struct Node {
   bool is_unchecked = false;  ///< a check that only the interpreter makes
   bool is_generated = false;  ///< an array expression's loop, or the row stride of a position
   bool is_extent = false;     ///< a parameter that is the extent of an array
-  bool is_lossless = false;   ///< a narrowing conversion whose operand always fits
+  bool is_lossless = false;   ///< a conversion, sum or product whose true value always fits
   bool is_undefined = false;  ///< an array that is written before it is read
+  bool is_small = false;      ///< a kernel's parameter that the launch finds under `small_limit`
+  bool is_private = false;    ///< an array of which each thread or lane has its own
   Pins pins;
   Region body;
   Region otherwise;
@@ -59,7 +61,12 @@ struct Node {
   bool is_loop() const { return op == Op::loop || op == Op::counted || op == Op::parallel; }
   bool is_array() const {
     return op == Op::array || op == Op::array_parameter || op == Op::table ||
-           op == Op::on_chip_array;
+           op == Op::on_chip_array || op == Op::on_chip_part;
+  }
+  bool is_access() const { return op == Op::load || op == Op::store || op == Op::update; }
+  bool has_value() const {
+    return effect() <= Effect::reads || op == Op::ticket || op == Op::atomic ||
+           op == Op::atomic_swap_if || op == Op::has_failed || op == Op::opaque;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of a load, store or update.
@@ -70,6 +77,8 @@ struct Node {
   std::span<const Id> indices() const {
     return std::span(body).first(op == Op::parallel ? number : op == Op::counted ? 1 : 0);
   }
+  /// The body without them.
+  std::span<const Id> statements() const { return std::span(body).subspan(indices().size()); }
 };
 
 /// A fact about each node, kept outside the function.
@@ -103,6 +112,7 @@ class Function {
   std::optional<std::int64_t> integer(Id id) const;
   /// The element count of an array whose extents are all constant.
   std::optional<std::int64_t> constant_count(Id array) const;
+  bool has_vector_operand(const Node& node) const;
   Bits add_message(Message message);
 
   std::string name;

@@ -30,6 +30,8 @@ T float_value(Op op, T a, T b, T c) {
     case Op::abs: return std::fabs(a);
     case Op::min: return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a;
     case Op::max: return std::isnan(a) || b > a || (a == b && !std::signbit(b)) ? b : a;
+    case Op::ordered_min: return a < b ? a : b;
+    case Op::ordered_max: return a > b ? a : b;
     case Op::sqrt:
     case Op::rough_sqrt: return std::sqrt(a);
     case Op::fma: return std::fma(a, b, c);

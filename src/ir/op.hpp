@@ -29,6 +29,8 @@ namespace treadle::ir {
   X(abs, pure, 1, same)                                                                           \
   X(min, pure, 2, same)                                                                           \
   X(max, pure, 2, same)                                                                           \
+  X(ordered_min, pure, 2, same)      /* a < b ? a : b */                                          \
+  X(ordered_max, pure, 2, same)      /* a > b ? a : b */                                          \
   X(bit_and, pure, 2, same)                                                                       \
   X(bit_or, pure, 2, same)                                                                        \
   X(bit_xor, pure, 2, same)                                                                       \
@@ -74,33 +76,38 @@ namespace treadle::ir {
   X(counted, controls, 0, own)       /* runs its body for each value of its index, in order */    \
   X(parallel, controls, 0, own)      /* number: how many indices it has */                        \
   X(exit, acts, 0, own)              /* number: the block or loop around it that it leaves */     \
-  /* Host code of the memory stage. */                                                            \
+  /* The memory stage. */                                                                         \
+  X(fail, acts, -1, own)             /* values; records the message `number` */                   \
+  /* Host code. */                                                                                \
   X(launch, acts, -1, own)           /* iterations, arguments; number: the kernel */              \
+  X(acquire, acts, -1, own)          /* array, and the one index needed if any; number: the Use */\
   X(release, acts, 1, own)           /* array */                                                  \
   /* Kernels. */                                                                                  \
-  X(fail, acts, -1, own)             /* values; records the message `number` */                   \
-  X(ticket, acts, 0, own)            /* the next number of a counter that lanes share */          \
+  X(ticket, acts, 1, own)            /* first position; gives one that no lane has taken    */    \
+  X(atomic, acts, 3, own)            /* array, value, index; `combine`; gives the old value */    \
   /* Kernels for threads. */                                                                      \
   X(thread_index, pure, 0, own)                                                                   \
   X(group_index, pure, 0, own)                                                                    \
   X(group_count, pure, 0, own)                                                                    \
-  X(has_failed, reads, 0, own)       /* whether an earlier kernel of the call failed */           \
-  X(on_chip_array, declares, -1, own) /* extent; with none, the memory that the launch gives */   \
+  X(has_failed, acts, 0, own)        /* whether a kernel of this call has failed */               \
+  X(on_chip_array, declares, 1, own) /* extent */                                                 \
+  X(on_chip_part, declares, 1, own)  /* its first byte in the on-chip memory of the launch */     \
   X(barrier, acts, 0, own)                                                                        \
-  X(converge, acts, 0, own)          /* keeps a vendor's compiler from undoing lane refill */     \
-  X(atomic, acts, 3, own)            /* array, value, index; `combine`; gives the old value */    \
+  X(opaque, acts, 1, own)            /* a bool that a vendor's compiler cannot see through */     \
   X(atomic_swap_if, acts, 4, own)    /* array, new bits, index, expected bits; gives old bits */  \
-  /* Kernels for SIMD lanes. The effects take a mask as their last operand. */                    \
+  /* Kernels for SIMD lanes. A scalar operand stands for the same value in each lane. */          \
   X(lane_index, pure, 0, own)                                                                     \
-  X(splat, pure, 1, own)                                                                          \
+  X(lane_rank, pure, 1, own)         /* mask: for each lane, how many before it are set */        \
   X(any_lane, pure, 1, own)                                                                       \
   X(lane_count, pure, 1, own)        /* mask: how many lanes are set */                           \
-  X(lane_rank, pure, 1, own)         /* mask: for each lane, how many before it are set */        \
-  X(load_packet, reads, 3, own)      /* array, index of lane 0 */                                 \
-  X(gather, reads, 3, own)           /* array, indices */                                         \
-  X(store_packet, writes, 4, own)    /* array, values, index of lane 0 */                         \
-  X(scatter, writes, 4, own)         /* array, values, indices */                                 \
-  X(scatter_update, writes, 5, own)  /* array, values, indices, whether threads share the array */
+  X(first_lane, pure, 1, own)        /* mask, not empty: the first that is set */                 \
+  X(lane_of, pure, 2, own)           /* values, lane */                                           \
+  X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
+  X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
+  X(gather, reads, 3, own)           /* array, indices, mask */                                   \
+  X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
+  X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
+  X(scatter_update, writes, 5, own)  /* the same and whether threads share it; `combine` */
 
 // clang-format on
 
@@ -141,6 +148,8 @@ inline constexpr OpInfo op_table[] = {
 
 constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
 constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bitcast; }
+
+constexpr bool is_rough(Op op) { return op >= Op::rough_log2 && op <= Op::rough_reciprocal; }
 
 /// The one meaning of an arithmetic operation whose first operand has the type `source`.
 Bits evaluate(Op op, Scalar result, Scalar source, const Bits* operands);

@@ -12,11 +12,6 @@ std::string reference(const Function& function, Id id) {
   return fmt::format("%{}{}{}", node.name, node.name.empty() ? "" : ".", static_cast<int>(id));
 }
 
-bool has_value(const Node& node) {
-  return node.effect() <= Effect::reads || node.op == Op::ticket || node.op == Op::atomic ||
-         node.op == Op::atomic_swap_if;
-}
-
 bool shows_number(Op op) {
   return op == Op::parameter || op == Op::array_parameter || op == Op::result || op == Op::launch ||
          op == Op::check || op == Op::print || op == Op::fail;
@@ -27,14 +22,15 @@ void print_region(const Function& function, const Region& region, int depth, std
   for (const Id id : region) {
     const Node& node = function[id];
     text += indent;
-    if (has_value(node)) {
+    if (node.has_value()) {
       text += fmt::format("{}: {}{} = ", reference(function, id), name_of(node.type),
                           node.is_vector ? " x lanes" : "");
     } else if (node.effect() == Effect::controls && node.op != Op::branch) {
       text += reference(function, id) + ": ";
     }
     text += info(node.op).name;
-    if (node.op == Op::update || node.op == Op::atomic || node.op == Op::scatter_update) {
+    if (node.op == Op::update || node.op == Op::atomic || node.op == Op::scatter_update ||
+        node.op == Op::reduce_lanes) {
       text += fmt::format(".{}", info(node.combine).name);
     }
     if (shows_number(node.op)) text += fmt::format(" #{}", node.number);

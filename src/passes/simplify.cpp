@@ -66,6 +66,7 @@ class Simplifier {
     for (Id& operand : node.operands) {
       while (replaced_[operand] != Id::none) operand = replaced_[operand];
     }
+    if (is_arithmetic(node.op)) node.is_vector = function_.has_vector_operand(node);
     if (node.op == Op::branch) return branch(builder, id);
     if (node.op == Op::block) return block(builder, id);
     if (node.is_loop()) {
@@ -106,7 +107,7 @@ class Simplifier {
 
   /// The identities that change `node` in place, or that look through several others.
   Id refold(Node& node) {
-    if (node.is_vector || node.operands.size() < 2) return Id::none;
+    if (node.operands.size() < 2) return Id::none;
     const Ids operands = node.operands;
     if (node.op == Op::select && node.type == Scalar::boolean) {
       const bool is_and = function_.constant_bits(operands[2]) == 0;
@@ -137,7 +138,7 @@ class Simplifier {
     if (node.op == Op::variable) {
       owner_[id] = parallel_;
       know(id, node.operands[0]);
-    } else if (!node.operands.empty() && function_[node.operands[0]].op == Op::variable) {
+    } else if (node.is_access() && function_[node.operands[0]].op == Op::variable) {
       know(node.operands[0], node.op == Op::load    ? id
                              : node.op == Op::store ? node.operands[1]
                                                     : Id::none);
@@ -175,7 +176,6 @@ class Simplifier {
       if (declared.contains(variable) || written.contains(variable) || known_[variable] != Id::none)
         return;
       const Id value = builder.load(variable);
-      function_[value].is_vector = use.is_vector;
       function_[value].name = function_[variable].name;
       know(variable, value);
     });

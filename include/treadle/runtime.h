@@ -1,0 +1,38 @@
+// The C interface between a program's compiled host code and the runtime.
+#ifndef TREADLE_RUNTIME_H
+#define TREADLE_RUNTIME_H
+
+/// An integer extended by its own signedness, a float's bits, or the handle of an array.
+typedef __UINT64_TYPE__ TreadleWord;
+
+/// One call of a function. It owns the arrays, which the host code names by handles from 0 up.
+typedef struct TreadleCall TreadleCall;
+
+#define TREADLE_WHOLE (~(TreadleWord)0)
+
+/// A verb that gives 0 has failed: the call keeps the reason, and the host code returns.
+typedef struct TreadleRuntime {
+  TreadleWord (*take_scalar)(TreadleCall*, int slot);
+  int (*take_array)(TreadleCall*, int array, int slot);
+  int (*give_scalar)(TreadleCall*, int slot, TreadleWord value);
+  int (*give_array)(TreadleCall*, int slot, int array);
+
+  int (*allocate)(TreadleCall*, int array, TreadleWord bytes, int starts_as_zeros);
+  int (*release)(TreadleCall*, int array);
+  int (*copy)(TreadleCall*, int target, int source);
+  int (*swap)(TreadleCall*, int first, int second);
+  /// The array's memory on the host, good until a verb next names it. Unless `byte` is
+  /// TREADLE_WHOLE, only the element there need be current.
+  void* (*on_host)(TreadleCall*, int array, int writes, TreadleWord byte);
+
+  /// `arguments` follow the kernel's descriptor. The kernel may still be running on return.
+  int (*launch)(TreadleCall*, int kernel, TreadleWord iterations, const TreadleWord* arguments);
+  /// A record is the number of a message, and then its values.
+  int (*print)(TreadleCall*, const TreadleWord* record);
+  int (*fail)(TreadleCall*, const TreadleWord* record);
+} TreadleRuntime;
+
+/// The type of `treadle_main`, which the host code defines.
+typedef void TreadleMain(const TreadleRuntime* runtime, TreadleCall* call);
+
+#endif

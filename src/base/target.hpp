@@ -1,0 +1,24 @@
+// What the compiler knows about a device.
+#pragma once
+
+#include <compare>
+
+namespace treadle {
+
+struct Target {
+  enum class Dialect { cpp, cuda, opencl };
+
+  Dialect dialect = Dialect::cpp;
+  int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
+  int max_group_size = 1024;  ///< a power of two
+
+  /// Whether iterations run as groups of threads, and not as SIMD lanes.
+  bool has_groups() const { return dialect != Dialect::cpp; }
+  /// Whether its float `min` and `max` order the zeros as Treadle does.
+  bool has_exact_min() const { return dialect == Dialect::cuda; }
+  bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
+
+  auto operator<=>(const Target&) const = default;
+};
+
+}  // namespace treadle

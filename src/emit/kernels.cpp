@@ -1,0 +1,171 @@
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "emit/printer.hpp"
+
+namespace treadle::emit {
+namespace {
+
+using ir::Id;
+using ir::Node;
+using ir::Op;
+
+class KernelPrinter : public Printer {
+ public:
+  KernelPrinter(const passes::Kernel& kernel, const Target& target, Audience audience)
+      : Printer(kernel.function, dialect_of(target.dialect), audience),
+        descriptor_(kernel.descriptor),
+        target_(target) {
+    for (const Id id : function_.body) {
+      const Node& node = function_[id];
+      if (node.op == Op::parameter || node.op == Op::array_parameter) parameters_[node.number] = id;
+    }
+  }
+
+  std::string text() {
+    std::string list =
+        fmt::format("{}Status* status, const i64 {}, const i64 {}", dialect_.global,
+                    parameter_name(passes::begin_slot), parameter_name(passes::end_slot));
+    std::string unpacked = "status, begin, end";
+    for (Bits slot = 0; slot < descriptor_.arguments.size(); ++slot) {
+      const std::string type = parameter_type(descriptor_.arguments[slot]);
+      list += fmt::format(",\n    {} {}{}", type, type.ends_with('*') ? "__restrict " : "",
+                          parameter_name(slot));
+      unpacked += fmt::format(",\n    from_word<{}>(words[{}])", type, slot);
+    }
+    const std::string head =
+        fmt::format("\n// The parallel loop at {}\n{}", quoted(descriptor_.place), tables());
+    const std::string start = fmt::format(fmt::runtime(dialect_.kernel), descriptor_.group_size);
+    if (target_.has_groups()) {
+      return fmt::format("{}{} {}(\n    {} ON_CHIP_PARAMETER) {{\n{}}}\n", head, start,
+                         descriptor_.name, list, body());
+    }
+    return fmt::format(
+        "{0}static void run_{1}(\n    {2}) {{\n{3}}}\n"
+        "{4} {1}(Status* status, i64 begin, i64 end, const u64* words) {{\n  run_{1}({5});\n}}\n",
+        head, descriptor_.name, list, body(), start, unpacked);
+  }
+
+ private:
+  /// A bool is passed as a u32, from which its node is defined.
+  std::string parameter_name(Bits slot) const {
+    const auto found = parameters_.find(slot);
+    if (found == parameters_.end()) return fmt::format("unused{}", slot & 0xFFFF);
+    const Node& node = function_[found->second];
+    return name(found->second) +
+           (node.op == Op::parameter && node.type == Scalar::boolean ? "_word" : "");
+  }
+
+  std::string parameter_type(const KernelArgument& argument) const {
+    using Role = KernelArgument::Role;
+    if (argument.is_array() || argument.role == Role::scratch) {
+      return fmt::format("{}{}{}*", dialect_.global, argument.role == Role::read ? "const " : "",
+                         element_type(argument.type));
+    }
+    return std::string(name_of(
+        size_of(argument.type) < 4 ? integer_type(32, is_signed(argument.type)) : argument.type));
+  }
+
+  std::string address(const Node& node) const {
+    return fmt::format("&{}[{}]", name(node.operands[0]), value(node.operands[2]));
+  }
+
+  /// The last argument of a masked access; one for all lanes has none.
+  std::string mask(Id id) const { return function_.constant_bits(id) == 1 ? "" : ", " + lanes(id); }
+
+  std::string length(Id array) const {
+    const auto count = function_.constant_count(array);
+    return count ? std::to_string(*count) : value(function_[array].operands[0]);
+  }
+
+  void lane_access(Id id, const Node& node) {
+    const ir::Ids& operands = node.operands;
+    const std::string array = name(operands[0]);
+    switch (node.op) {
+      case Op::load_packet:
+        return define(
+            id, fmt::format("load_packet({} + {}{})", array, term(operands[1]), mask(operands[2])));
+      case Op::gather:
+        return define(id, fmt::format("gather({}, {}, {}, {})", array, length(operands[0]),
+                                      lanes(operands[1]), lanes(operands[2])));
+      case Op::store_packet:
+        return line(fmt::format("store_packet({} + {}, {}{});", array, term(operands[2]),
+                                lanes(operands[1]), mask(operands[3])));
+      case Op::scatter:
+        return line(fmt::format("scatter({}, {}, {}, {});", array, lanes(operands[2]),
+                                lanes(operands[1]), lanes(operands[3])));
+      case Op::scatter_update:
+        return line(fmt::format("scatter_update<by_{}>({}, {}, {}, {}, {}, splat({}));",
+                                info(node.combine).name, array, lanes(operands[2]),
+                                lanes(operands[1]), lanes(operands[3]), value(operands[4]),
+                                literal(node.type, identity(node.combine, node.type))));
+      default: throw std::logic_error(fmt::format("a kernel has a `{}`", info(node.op).name));
+    }
+  }
+
+  void special(Id id, const Node& node) override {
+    const std::string type = element_type(node.type);
+    switch (node.op) {
+      case Op::parameter:
+        if (node.type == Scalar::boolean) define(id, name(id) + "_word != 0");
+        return;
+      case Op::array_parameter: return;
+      case Op::on_chip_array:
+        return line(fmt::format("{}{} {}[{}];", dialect_.on_chip, type, name(id),
+                                *function_.constant_count(id)));
+      case Op::on_chip_part:
+        return line(fmt::format("{0}{1}* const {2} = ({0}{1}*)(({0}u8*)on_chip + {3});",
+                                dialect_.on_chip_pointer, type, name(id), term(node.operands[0])));
+      case Op::barrier: return line("group_barrier();");
+      case Op::has_failed: return define(id, "has_failed(status)");
+      case Op::opaque: return define(id, fmt::format("opaque({})", value(node.operands[0])));
+      case Op::atomic:
+        return define(id, fmt::format("atomically_{}({}, {})", info(node.combine).name,
+                                      address(node), value(node.operands[1])));
+      case Op::atomic_swap_if: {
+        const bool is_global = function_[node.operands[0]].op == Op::array_parameter;
+        return define(id,
+                      fmt::format("swap_if(({}{}*){}, {}, {})",
+                                  is_global ? dialect_.global : dialect_.on_chip_pointer, type,
+                                  address(node), value(node.operands[3]), value(node.operands[1])));
+      }
+      case Op::fail:
+      case Op::print:
+        return line(fmt::format("{{ {} record_{}(status, words, {}); }}", record(node),
+                                node.op == Op::fail ? "failure" : "line",
+                                node.operands.size() + 1));
+      default: return lane_access(id, node);
+    }
+  }
+
+  const KernelDescriptor& descriptor_;
+  const Target& target_;
+  std::map<Bits, Id> parameters_;
+};
+
+std::vector<std::string_view> preludes_of(const Target& target) {
+  switch (target.dialect) {
+    case Target::Dialect::cuda: return {"cuda.inc", "wrapping.inc", "status.inc"};
+    case Target::Dialect::opencl: return {"opencl.inc", "wrapping.inc", "status.inc"};
+    default: break;
+  }
+  return {"scalars.inc", "status.inc", "vectors.inc",
+          target.lanes == 16  ? "avx512.inc"
+          : target.lanes == 8 ? "avx2.inc"
+                              : "portable.inc",
+          "lanes.inc"};
+}
+
+}  // namespace
+
+std::string kernels_source(const std::vector<passes::Kernel>& kernels, const Target& target,
+                           Audience audience) {
+  std::string text = target.has_groups() ? "" : fmt::format("#define LANES {}\n", target.lanes);
+  for (const std::string_view prelude : preludes_of(target)) text += embedded::prelude(prelude);
+  for (const passes::Kernel& kernel : kernels)
+    text += KernelPrinter(kernel, target, audience).text();
+  return text;
+}
+
+}  // namespace treadle::emit

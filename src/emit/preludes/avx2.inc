@@ -1,0 +1,41 @@
+// AVX2, by the compiler's builtins.
+VECTOR(long long, Longs, 4)
+
+INLINE u32 bits_of(Mask m) { return __builtin_ia32_movmskps256((f32v)m.lanes); }
+
+template <> inline i64h widen(i32h x) { return (i64h)__builtin_ia32_pmovsxdq256(x); }
+template <> inline u64h widen(u32h x) { return (u64h)__builtin_ia32_pmovzxdq256((i32h)x); }
+template <> inline i64h widen(u32h x) { return (i64h)widen<u64h>(x); }
+template <> inline f64h widen(f32h x) { return __builtin_ia32_cvtps2pd256(x); }
+
+#define FLOAT_VECTOR_FUNCTIONS(V, s)                                                    \
+  INLINE V float_sqrt(V x) { return __builtin_ia32_sqrtp##s##256(x); }                  \
+  INLINE V float_round(V x) { return __builtin_ia32_roundp##s##256(x, 8); }             \
+  INLINE V float_floor(V x) { return __builtin_ia32_roundp##s##256(x, 9); }             \
+  INLINE V float_ceil(V x) { return __builtin_ia32_roundp##s##256(x, 10); }             \
+  INLINE V float_trunc(V x) { return __builtin_ia32_roundp##s##256(x, 11); }            \
+  INLINE V float_fma(V a, V b, V c) { return __builtin_ia32_vfmaddp##s##256(a, b, c); }
+FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
+
+#define MASKED_ACCESS(T32, T64)                                                                   \
+  INLINE T32##v load_packet(const T32* p, Mask m) {                                               \
+    return (T32##v)__builtin_ia32_maskloadps256((const f32v*)p, m.lanes);                         \
+  }                                                                                               \
+  INLINE void store_packet(T32* p, T32##v x, Mask m) {                                            \
+    __builtin_ia32_maskstoreps256((f32v*)p, m.lanes, (f32v)x);                                    \
+  }                                                                                               \
+  INLINE T64##v load_packet(const T64* p, Mask m) {                                               \
+    return {(T64##h)__builtin_ia32_maskloadpd256((const f64h*)p, (Longs)low_mask(m)),             \
+            (T64##h)__builtin_ia32_maskloadpd256((const f64h*)p + 1, (Longs)high_mask(m))};       \
+  }                                                                                               \
+  INLINE void store_packet(T64* p, T64##v x, Mask m) {                                            \
+    __builtin_ia32_maskstorepd256((f64h*)p, (Longs)low_mask(m), (f64h)x.low);                     \
+    __builtin_ia32_maskstorepd256((f64h*)p + 1, (Longs)high_mask(m), (f64h)x.high);               \
+  }                                                                                               \
+  INLINE T32##v gather(const T32* p, i64 length, i32v at, Mask m) {                               \
+    if (length <= LANES) {                                                                        \
+      return __builtin_shuffle(load_packet(p, less(lane_index(), splat((i32)length))), at);       \
+    }                                                                                             \
+    return (T32##v)__builtin_ia32_gathersiv8sf(f32v{}, (const f32*)p, at, (f32v)m.lanes, 4);      \
+  }
+MASKED_ACCESS(i32, i64) MASKED_ACCESS(u32, u64) MASKED_ACCESS(f32, f64)

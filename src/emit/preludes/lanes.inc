@@ -1,0 +1,135 @@
+// The rest of the operations on vectors. An instruction set's own overloads are preferred to these.
+CONVERSIONS_TO(i32, i64) CONVERSIONS_TO(u32, u64) CONVERSIONS_TO(f32, f64)
+
+INLINE bool any_lane(Mask m) { return bits_of(m) != 0; }
+INLINE i32 lane_count(Mask m) { return __builtin_popcount(bits_of(m)); }
+INLINE i32 first_lane(Mask m) { return __builtin_ctz(bits_of(m)); }
+INLINE bool lane_of(Mask m, int lane) { return (bits_of(m) >> lane & 1) != 0; }
+INLINE Mask blend(Mask m, Mask a, Mask b) { return (m & a) | ((!m) & b); }
+#define FOR_SET_LANES(m) \
+  for (u32 rest = bits_of(m), lane; rest != 0 && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
+
+// A vector in memory, where single lanes are cheap to reach.
+template <class V> union Spilled {
+  V whole;
+  decltype(lane_of(V(), 0)) lanes[LANES];
+};
+
+template <class M> INLINE i32v lane_rank(M m) {
+  Spilled<i32v> ranks;
+  FOR_LANES ranks.lanes[lane] = __builtin_popcount(bits_of(m) & ((1u << lane) - 1));
+  return ranks.whole;
+}
+
+template <class Combine, class V> INLINE auto reduce_lanes(V v) {
+  const Spilled<V> all = {v};
+  auto total = all.lanes[0];
+  for (int lane = 1; lane < LANES; ++lane) total = Combine::join(total, all.lanes[lane]);
+  return total;
+}
+
+#define BY_LANE(name)                                                            \
+  template <class V, class... Rest> INLINE V name(V x, Rest... rest) {           \
+    for (unsigned i = 0; i < sizeof(x) / sizeof(x[0]); ++i) x[i] = name(x[i], rest[i]...); \
+    return x;                                                                    \
+  }                                                                              \
+  BY_HALVES(name)
+#define BY_HALVES(name)                                                                \
+  template <class H, class... Rest> INLINE Pair<H> name(Pair<H> x, Pair<Rest>... rest) { \
+    return {name(x.low, rest.low...), name(x.high, rest.high...)};                     \
+  }
+BY_LANE(float_sqrt) BY_LANE(float_round) BY_LANE(float_floor) BY_LANE(float_ceil)
+BY_LANE(float_trunc) BY_LANE(float_fma) BY_LANE(float_remainder) BY_LANE(count_ones)
+BY_LANE(leading_zeros) BY_LANE(multiply_high)
+
+#define EXTREME(name)                                                  \
+  template <class H> INLINE Pair<H> name(Pair<H> a, Pair<H> b) {       \
+    return {name(a.low, b.low), name(a.high, b.high)};                 \
+  }
+EXTREME(integer_min) EXTREME(integer_max) EXTREME(ordered_min) EXTREME(ordered_max)
+
+INLINE f32v float_abs(f32v x) { return (f32v)((i32v)x & __INT32_MAX__); }
+INLINE f64v float_abs(f64v x) { return as_f64(as_i64(x) & splat(__INT64_MAX__)); }
+
+template <class V> INLINE V rotate_left(V x, V n) {
+  return (V)((u32v)x << ((u32v)n & 31) | (u32v)x >> (-(u32v)n & 31));
+}
+template <class H> INLINE Pair<H> rotate_left(Pair<H> x, Pair<H> n) {
+  const u64v bits = as_u64(x), count = as_u64(n), last = splat((u64)63);
+  const u64v rotated = bits << (count & last) | bits >> (-count & last);
+  return {(H)rotated.low, (H)rotated.high};
+}
+
+// NaN, and what is out of range, are replaced before they are converted.
+#define SATURATE_FROM(S, T, low, high)                                            \
+  INLINE T##v saturate_##T(S##v x) {                                              \
+    const Mask is_over = less_equal(splat((S)(high)), x);                         \
+    const S##v bounded = ordered_max(x, splat((S)(low)));                         \
+    const T##v whole = to_##T(blend(equal(x, x) & !is_over, bounded, splat((S)0))); \
+    return blend(is_over, splat((T)(high)), whole);                               \
+  }
+#define SATURATE_BOTH(T, low, high) SATURATE_FROM(f32, T, low, high) SATURATE_FROM(f64, T, low, high)
+#if LANES != 16
+SATURATE_FROM(f32, i32, -__INT32_MAX__ - 1, __INT32_MAX__)
+#endif
+SATURATE_FROM(f64, i32, -__INT32_MAX__ - 1, __INT32_MAX__) SATURATE_BOTH(u32, 0, __UINT32_MAX__)
+SATURATE_BOTH(i64, -__INT64_MAX__ - 1, __INT64_MAX__) SATURATE_BOTH(u64, 0, __UINT64_MAX__)
+
+template <class T> INLINE typename Of<T>::Vector load_packet(const T* p) {
+  typename Of<T>::Packed packed;
+  if constexpr (sizeof(T) == 8) {
+    __builtin_memcpy(&packed.low, p, sizeof packed.low);
+    __builtin_memcpy(&packed.high, p + LANES / 2, sizeof packed.high);
+  } else {
+    __builtin_memcpy(&packed, p, sizeof packed);
+  }
+  if constexpr (sizeof(T) < 4) return widen<typename Of<T>::Vector>(packed);
+  else return packed;
+}
+
+template <class T, class V> INLINE void store_packet(T* p, V x) {
+  if constexpr (sizeof(T) == 8) {
+    __builtin_memcpy(p, &x.low, sizeof x.low);
+    __builtin_memcpy(p + LANES / 2, &x.high, sizeof x.high);
+  } else {
+    const auto packed = converted(x, typename Of<T>::Packed);
+    __builtin_memcpy(p, &packed, sizeof packed);
+  }
+}
+
+// A lane that is not running touches no memory.
+template <class T, class I> INLINE typename Of<T>::Vector gather(const T* p, i64, I at, Mask m) {
+  const Spilled<I> places = {at};
+  Spilled<typename Of<T>::Vector> values = {};
+  FOR_SET_LANES(m) values.lanes[lane] = p[places.lanes[lane]];
+  return values.whole;
+}
+
+template <class T, class I, class V> INLINE void scatter(T* p, I at, V x, Mask m) {
+  const Spilled<I> places = {at};
+  const Spilled<V> values = {x};
+  FOR_SET_LANES(m) p[places.lanes[lane]] = (T)values.lanes[lane];
+}
+
+template <class T> INLINE typename Of<T>::Vector load_packet(const T* p, Mask m) {
+  return any_lane(!m) ? gather<T, i32v>(p, LANES, lane_index(), m) : load_packet(p);
+}
+
+template <class T, class V> INLINE void store_packet(T* p, V x, Mask m) {
+  any_lane(!m) ? scatter(p, lane_index(), x, m) : store_packet(p, x);
+}
+
+// Some lane is running, so the array has a first element. In a thread's own copy the other lanes
+// leave that as it is, which costs less than a branch for each.
+template <class Combine, class T, class I, class V>
+INLINE void scatter_update(T* p, I at, V x, Mask m, bool is_shared, V neutral) {
+  const Spilled<I> places = {blend(m, at, I())};
+  const Spilled<V> values = {blend(m, x, neutral)};
+  asm("" : : "m"(places), "m"(values) : "memory");
+  if (rarely(is_shared)) {
+    FOR_SET_LANES(m) atomically<Combine>(p + places.lanes[lane], values.lanes[lane]);
+    return;
+  }
+#pragma GCC unroll 16
+  FOR_LANES p[places.lanes[lane]] = Combine::join(p[places.lanes[lane]], values.lanes[lane]);
+}

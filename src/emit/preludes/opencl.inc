@@ -1,0 +1,106 @@
+// Treadle's operations in OpenCL C 1.2.
+#pragma OPENCL FP_CONTRACT OFF
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_global_int32_extended_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_local_int32_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_local_int32_extended_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+typedef char i8;
+typedef short i16;
+typedef int i32;
+typedef long i64;
+typedef uchar u8;
+typedef ushort u16;
+typedef uint u32;
+typedef ulong u64;
+typedef float f32;
+typedef double f64;
+
+#define INLINE static inline
+#define REPORTER INLINE
+#define GLOBAL __global
+#define ON_CHIP_PARAMETER , __local u64* on_chip
+#define rarely(condition) (condition)
+#define inf_f32 INFINITY
+#define inf_f64 ((f64)INFINITY)
+#define nan_f32 __builtin_nanf("")
+#define nan_f64 __builtin_nan("")
+
+#define thread_index() ((i32)get_local_id(0))
+#define group_index() ((i32)get_group_id(0))
+#define group_count() ((i32)get_num_groups(0))
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define has_failed(status) (status->has_failed != 0)
+
+#define as_i32 as_int
+#define as_u32 as_uint
+#define as_i64 as_long
+#define as_u64 as_ulong
+#define as_f32 as_float
+#define as_f64 as_double
+
+// Drivers differ on what the saturating conversions make of NaN and of the ends of a range.
+#define SATURATE(T, low, high)                                                   \
+  INLINE __attribute__((overloadable)) T saturate_##T(f32 x) {                   \
+    return x >= (f32)(high) ? (high) : x > (f32)(low) ? (T)x : x == x ? (T)(low) : 0; \
+  }                                                                              \
+  INLINE __attribute__((overloadable)) T saturate_##T(f64 x) {                   \
+    return x >= (f64)(high) ? (high) : x > (f64)(low) ? (T)x : x == x ? (T)(low) : 0; \
+  }
+SATURATE(u32, 0, UINT_MAX) SATURATE(i64, LONG_MIN, LONG_MAX) SATURATE(u64, 0, ULONG_MAX)
+SATURATE(i32, INT_MIN, INT_MAX)
+
+#define integer_min min
+#define integer_max max
+#define ordered_min(a, b) ((a) < (b) ? (a) : (b))
+#define ordered_max(a, b) ((a) > (b) ? (a) : (b))
+#define float_min fmin
+#define float_max fmax
+#define float_abs fabs
+#define float_sqrt sqrt
+#define float_floor floor
+#define float_ceil ceil
+#define float_round rint
+#define float_trunc trunc
+#define float_remainder fmod
+#define float_fma fma
+#define count_ones popcount
+#define leading_zeros clz
+#define multiply_high mul_hi
+#define rotate_left rotate
+
+#define atomically_add atom_add
+#define atomically_min atom_min
+#define atomically_max atom_max
+#define atomically_bit_and atom_and
+#define atomically_bit_or atom_or
+#define atomically_bit_xor atom_xor
+#define swap_if atom_cmpxchg
+
+#ifdef __NV_CL_C_VERSION
+// NVIDIA's `native_` functions spend three more instructions each on subnormals.
+#define ROUGH(name, instruction)                                          \
+  INLINE f32 rough_##name(f32 x) {                                        \
+    asm(instruction ".approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x));        \
+    return x;                                                             \
+  }
+ROUGH(log2, "lg2") ROUGH(exp2, "ex2") ROUGH(sin, "sin") ROUGH(cos, "cos")
+ROUGH(sqrt, "sqrt") ROUGH(rsqrt, "rsqrt") ROUGH(reciprocal, "rcp")
+INLINE bool opaque(bool condition) {
+  i32 word = condition;
+  asm volatile("" : "+r"(word));
+  return word != 0;
+}
+#else
+#define rough_log2 native_log2
+#define rough_exp2 native_exp2
+#define rough_sin native_sin
+#define rough_cos native_cos
+#define rough_sqrt native_sqrt
+#define rough_rsqrt native_rsqrt
+#define rough_reciprocal native_recip
+#define opaque(condition) (condition)
+#endif

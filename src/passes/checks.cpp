@@ -1,0 +1,58 @@
+#include "passes/checks.hpp"
+
+#include "analysis/model.hpp"
+#include "ir/traverse.hpp"
+
+namespace treadle::passes {
+
+using namespace ir;
+
+void remove_needless_checks(Function& function) {
+  analysis::Ranges ranges(function);
+  analysis::Model model(function, ranges, analysis::Model::Wrapping::respected);
+  // Outside loops a check is cheaper to make than to prove.
+  SideTable<bool> is_in_loop;
+  walk(function, function.body, [&](Id id, const Node& node) {
+    for (const Region* region : {&node.body, &node.otherwise}) {
+      for (const Id inner : *region) is_in_loop[inner] = is_in_loop[id] || node.is_loop();
+    }
+  });
+  std::set<Id> needless;
+  analysis::Guards guards;
+  analysis::walk_guarded(
+      function, function.body, guards, [&](Id id, const analysis::Guards& known) {
+        const Node& node = function[id];
+        if (node.op != Op::check) return;
+        if (node.is_unchecked || (is_in_loop[id] && model.proves(known, node.operands[0]))) {
+          needless.insert(id);
+        }
+      });
+  rewrite(function, [&](Builder&, Id id, Node&) { return needless.contains(id) ? Id::none : id; });
+}
+
+Id as_word(Builder& b, Id value) {
+  const Scalar type = b.type_of(value);
+  if (type == Scalar::boolean) {
+    return b.select(value, b.constant(Scalar::u64, 1), b.constant(Scalar::u64, 0));
+  }
+  if (is_float(type)) value = b.bitcast(integer_type(width_of(type), false), value);
+  return b.convert(Scalar::u64, value);
+}
+
+void lower_checks(Function& function, Id work) {
+  rewrite(function, [&](Builder& b, Id id, Node& node) {
+    if (node.op == Op::print) {
+      for (Id& value : node.operands) value = as_word(b, value);
+    }
+    if (node.op != Op::check) return id;
+    b.branch(b.invert(node.operands[0]), [&] {
+      Ids words;
+      for (const Id value : std::span(node.operands).subspan(1)) words.push_back(as_word(b, value));
+      b.append({.op = Op::fail, .operands = words, .number = node.number});
+      b.exit(work);
+    });
+    return Id::none;
+  });
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,70 @@
+#include "passes/fast_maths.hpp"
+
+#include <algorithm>
+
+#include "ir/traverse.hpp"
+#include "passes/simplify.hpp"
+
+namespace treadle::passes {
+namespace {
+
+using namespace ir;
+
+bool is_loose(const Node& node) { return node.is_fast && is_float(node.type); }
+
+void approximate(Function& kernel, const Target& target) {
+  SideTable<bool> varies;
+  walk(kernel, kernel.body, [&](Id id, const Node& node) {
+    varies[id] = (node.effect() != Effect::pure && node.op != Op::parameter) ||
+                 std::any_of(node.operands.begin(), node.operands.end(),
+                             [&](Id operand) { return varies[operand]; });
+  });
+  rewrite(kernel, [&](Builder& b, Id id, Node& node) {
+    if (!is_loose(node) || !varies[id]) return id;
+    const bool has_rough = target.has_groups() && node.type == Scalar::f32;
+    if (node.op == Op::sqrt && has_rough) node.op = Op::rough_sqrt;
+    if (node.op != Op::divide || (varies[node.operands[1]] && !has_rough)) return id;
+    const Id divisor = node.operands[1];
+    node.op = Op::multiply;
+    node.operands[1] = !varies[divisor] ? b.apply(Op::divide, {b.like(divisor, 1), divisor})
+                       : b[divisor].op == Op::rough_sqrt
+                           ? b.apply(Op::rough_rsqrt, b[divisor].operands)
+                           : b.apply(Op::rough_reciprocal, {divisor});
+    return id;
+  });
+}
+
+void contract(Function& kernel) {
+  SideTable<int> uses = count_uses(kernel);
+  rewrite(kernel, [&](Builder& b, Id id, Node& node) {
+    if (!is_loose(node) || (node.op != Op::add && node.op != Op::subtract)) return id;
+    const auto is_product = [&](std::size_t side) {
+      const Node& term = kernel[node.operands[side]];
+      return term.op == Op::multiply && is_loose(term);
+    };
+    // A product that is needed anyway is the worse one to fuse.
+    const bool takes_right =
+        is_product(1) && (!is_product(0) || uses[node.operands[1]] < uses[node.operands[0]]);
+    if (!takes_right && !is_product(0)) return id;
+    Ids operands = kernel[node.operands[takes_right ? 1 : 0]].operands;
+    operands.push_back(node.operands[takes_right ? 0 : 1]);
+    if (node.op == Op::subtract) {
+      Id& negated = operands[takes_right ? 0 : 2];
+      negated = b.apply(Op::negate, {negated});
+    }
+    node.op = Op::fma;
+    node.operands = std::move(operands);
+    return id;
+  });
+}
+
+}  // namespace
+
+void use_fast_maths(Function& kernel, const Target& target) {
+  if (!contains(kernel, kernel.body, is_loose)) return;
+  approximate(kernel, target);
+  simplify(kernel);
+  contract(kernel);
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,72 @@
+#include "passes/pipeline.hpp"
+
+#include <utility>
+
+#include "ir/inspect.hpp"
+#include "passes/accumulations.hpp"
+#include "passes/checks.hpp"
+#include "passes/legalise.hpp"
+#include "passes/levels.hpp"
+#include "passes/mapping.hpp"
+#include "passes/memory.hpp"
+#include "passes/narrow.hpp"
+#include "passes/outline.hpp"
+#include "passes/registers.hpp"
+#include "passes/schedule.hpp"
+#include "passes/simplify.hpp"
+
+namespace treadle::passes {
+namespace {
+
+/// Unrolling a loop can make the bounds of one inside it constant.
+constexpr int max_unrolling_rounds = 3;
+
+void settle(ir::Function& function, std::string_view after) {
+  tidy(function);
+  ir::verify(function, after);
+}
+
+void finish_host(ir::Function& host) {
+  flatten_arrays(host);
+  settle(host, "outlining");
+  legalise(host, Target());
+  const ir::Id work = host.add({.op = ir::Op::block, .body = std::exchange(host.body, {})});
+  host.body = {work};
+  lower_checks(host, work);
+  settle(host, "legalising the host");
+  place_host_arrays(host);
+}
+
+}  // namespace
+
+Split split_for(const Target& target, ir::Function function,
+                std::vector<analysis::Accumulation> accumulations) {
+  widen_float_sums(function, accumulations);
+  choose_levels(function, accumulations, target);
+  settle(function, "choosing levels");
+  for (int round = 0; round < max_unrolling_rounds; ++round) {
+    if (unroll_loops(function)) settle(function, "unrolling");
+    if (!split_small_arrays(function)) continue;
+    settle(function, "splitting arrays");
+  }
+  remove_needless_checks(function);
+  regularise_accumulations(function);
+  settle(function, "regularising accumulations");
+  avoid_fills_and_copies(function);
+  std::vector<Kernel> kernels = outline_kernels(function, target);
+  finish_host(function);
+  return {std::move(function), std::move(kernels)};
+}
+
+Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant) {
+  if (variant == Variant::narrow) narrow_indices(kernel);
+  settle(kernel.function, "narrowing");
+  legalise(kernel.function, target);
+  settle(kernel.function, "legalising");
+  kernel.schedule = choose_schedule(kernel, target);
+  (target.has_groups() ? map_to_threads : map_to_lanes)(kernel, target, variant);
+  settle(kernel.function, "mapping");
+  return kernel;
+}
+
+}  // namespace treadle::passes

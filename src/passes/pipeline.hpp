@@ -1,0 +1,22 @@
+// The order of the passes, from a checked function to the code that is printed.
+#pragma once
+
+#include "analysis/races.hpp"
+#include "base/target.hpp"
+#include "passes/kernel.hpp"
+
+namespace treadle::passes {
+
+struct Split {
+  ir::Function host;            ///< finished; it holds the messages of the kernels too
+  std::vector<Kernel> kernels;  ///< each still a parallel loop
+};
+
+/// `function` is in the value stage, as it was lowered.
+Split split_for(const Target& target, ir::Function function,
+                std::vector<analysis::Accumulation> accumulations);
+
+/// One variant of a kernel, as the code of one thread.
+Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant);
+
+}  // namespace treadle::passes

@@ -1,0 +1,21 @@
+// Compiled code, kept under $XDG_CACHE_HOME/treadle and shared among processes.
+//
+// An entry is one file: the code, the whole key, and a checksum. It is written by renaming, and
+// one that is damaged or has another key counts as absent. The folder may be deleted at any time.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace treadle::runtime {
+
+struct Cached {
+  std::string code;
+  std::string path;  ///< of a file that starts with the code; empty if none could be written
+};
+
+/// `key` must hold everything that the result of `make` depends on.
+Cached cached(const std::string& key, std::string_view extension,
+              const std::function<std::string()>& make);
+
+}  // namespace treadle::runtime

@@ -1,0 +1,196 @@
+#include "runtime/call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace treadle::runtime {
+namespace {
+
+/// A host loop that never reads a result still hears of a failure.
+constexpr int max_launches_pending = 4096;
+
+Variant variant_for(const KernelDescriptor& kernel, std::span<const Argument> arguments,
+                    std::int64_t iterations) {
+  bool fits = iterations < small_limit;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const KernelArgument& expected = kernel.arguments[i];
+    const auto value = from_bits<std::int64_t>(arguments[i].bits);
+    if (expected.is_array()) {
+      fits = fits && arguments[i].array->size() < 2 * small_limit * size_of(expected.type);
+    } else if (expected.role == KernelArgument::Role::scratch) {
+      fits = fits && value < small_limit / Target().max_group_size;
+    } else if (expected.is_small) {
+      fits = fits && value < small_limit && value > -small_limit;
+    }
+  }
+  return fits ? Variant::narrow : Variant::wide;
+}
+
+}  // namespace
+
+template <class Action>
+int Call::guarded(TreadleCall* call, const Action& action) {
+  Call& self = *reinterpret_cast<Call*>(call);
+  try {
+    action(self);
+    return 1;
+  } catch (...) {
+    self.fault_ = std::current_exception();
+    return 0;
+  }
+}
+
+const TreadleRuntime& Call::verbs() {
+  static const TreadleRuntime table{
+      .take_scalar = [](TreadleCall* call,
+                        int slot) { return reinterpret_cast<Call*>(call)->arguments_[slot].bits; },
+      .take_array =
+          [](TreadleCall* call, int array, int slot) {
+            return guarded(call,
+                           [&](Call& self) { self.array(array) = self.arguments_[slot].array; });
+          },
+      .give_scalar =
+          [](TreadleCall* call, int slot, Bits value) {
+            return guarded(call, [&](Call& self) { self.result(slot).bits = value; });
+          },
+      .give_array =
+          [](TreadleCall* call, int slot, int array) {
+            return guarded(call, [&](Call& self) { self.result(slot).array = self.array(array); });
+          },
+      .allocate =
+          [](TreadleCall* call, int array, Bits bytes, int starts_as_zeros) {
+            const auto contents =
+                starts_as_zeros != 0 ? Buffer::Contents::zeros : Buffer::Contents::undefined;
+            return guarded(call, [&](Call& self) {
+              self.array(array) = std::make_shared<Buffer>(bytes, contents);
+            });
+          },
+      .release =
+          [](TreadleCall* call, int array) {
+            return guarded(call, [&](Call& self) { self.array(array).reset(); });
+          },
+      .copy =
+          [](TreadleCall* call, int target, int source) {
+            return guarded(call, [&](Call& self) {
+              self.array(target)->copy_from(*self.array(source), self.device_.allocator());
+            });
+          },
+      .swap =
+          [](TreadleCall* call, int first, int second) {
+            return guarded(call,
+                           [&](Call& self) { std::swap(self.array(first), self.array(second)); });
+          },
+      .on_host =
+          [](TreadleCall* call, int array, int writes, Bits byte) {
+            void* memory = nullptr;
+            guarded(call, [&](Call& self) {
+              Buffer& buffer = *self.array(array);
+              if (buffer.is_only_on_device()) self.finish();
+              memory = byte != TREADLE_WHOLE
+                           ? buffer.element_on_host(byte)
+                           : buffer.on_host(writes != 0 ? Use::modify : Use::read);
+            });
+            return memory;
+          },
+      .launch =
+          [](TreadleCall* call, int kernel, Bits iterations, const Bits* words) {
+            return guarded(call, [&](Call& self) {
+              self.launch(kernel, from_bits<std::int64_t>(iterations), words);
+            });
+          },
+      .print =
+          [](TreadleCall* call, const Bits* record) {
+            return guarded(call, [&](Call& self) {
+              self.finish();
+              self.options_.print(self.text(record));
+            });
+          },
+      .fail =
+          [](TreadleCall* call, const Bits* record) {
+            return guarded(call, [&](Call& self) {
+              self.finish();
+              throw Error(self.text(record));
+            });
+          },
+  };
+  return table;
+}
+
+Slots Call::run(TreadleMain* main) {
+  main(&verbs(), reinterpret_cast<TreadleCall*>(this));
+  finish();
+  if (fault_) std::rethrow_exception(fault_);
+  return std::move(results_);
+}
+
+std::shared_ptr<Buffer>& Call::array(int handle) {
+  if (handle >= std::ssize(arrays_)) arrays_.resize(handle + 1);
+  return arrays_[handle];
+}
+
+Slot& Call::result(int slot) {
+  if (slot >= std::ssize(results_)) results_.resize(slot + 1);
+  return results_[slot];
+}
+
+std::string Call::text(const Bits* record) const {
+  return executable_.message(record[0]).format(record + 1);
+}
+
+void Call::launch(std::size_t number, std::int64_t iterations, const Bits* words) {
+  if (iterations <= 0) return;
+  const KernelDescriptor& narrow = executable_.kernels(Variant::narrow).descriptors[number];
+  launch_arguments_.clear();
+  for (std::size_t i = 0; i < narrow.arguments.size(); ++i) {
+    launch_arguments_.push_back(
+        {words[i], narrow.arguments[i].is_array() ? arrays_[words[i]].get() : nullptr});
+  }
+  Executable::Kernels& kernels =
+      executable_.kernels(variant_for(narrow, launch_arguments_, iterations));
+  const Launch whole{*kernels.module,   number, kernels.descriptors[number],
+                     launch_arguments_, 0,      iterations};
+  if (narrow.reports_progress && options_.progress) return launch_in_slices(whole);
+  ++launches_pending_;
+  device_.launch(whole);
+  if (narrow.prints || device_.allocator() == nullptr || launches_pending_ == max_launches_pending)
+    finish();
+}
+
+/// Slices grow until each takes about a fifth of a second.
+void Call::launch_in_slices(Launch slice) {
+  using Clock = std::chrono::steady_clock;
+  const std::int64_t total = slice.end;
+  for (double size = device_.target.has_groups() ? 1 << 16 : 1 << 8; slice.begin < total;
+       slice.begin = slice.end) {
+    slice.end = slice.begin +
+                static_cast<std::int64_t>(std::min(size, static_cast<double>(total - slice.begin)));
+    const auto start = Clock::now();
+    ++launches_pending_;
+    device_.launch(slice);
+    finish();
+    const std::chrono::duration<double> taken = Clock::now() - start;
+    size *= std::clamp(0.2 / taken.count(), 1.0, 16.0);
+    options_.progress(slice.end - slice.begin, total);
+  }
+}
+
+void Call::finish() {
+  if (std::exchange(launches_pending_, 0) == 0) return;
+  const Reports reports = device_.finish();
+  const std::vector<Bits>& log = reports.log;
+  for (std::size_t at = 0; at < log.size() && log[at] != ~Bits{0};
+       at += 1 + executable_.message(log[at]).types.size()) {
+    options_.print(text(&log[at]));
+  }
+  if (reports.status.lines_dropped > 0) {
+    options_.print(
+        fmt::format("({} more lines were dropped: one parallel loop can print {} lines and values)",
+                    reports.status.lines_dropped, log_capacity));
+  }
+  if (reports.status.has_failed != 0) throw Error(text(reports.status.failure));
+}
+
+}  // namespace treadle::runtime

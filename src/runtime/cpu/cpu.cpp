@@ -1,0 +1,218 @@
+#include "runtime/cpu/cpu.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <fstream>
+#include <map>
+
+#include "runtime/cpp_compiler.hpp"
+#include "runtime/cpu/copies.hpp"
+
+namespace treadle::runtime::cpu {
+namespace {
+
+using Role = KernelArgument::Role;
+using Clock = std::chrono::steady_clock;
+
+// In seconds.
+constexpr double worth_threads = 12e-6;
+constexpr double per_operation = 0.3e-9;
+constexpr double per_copied_element = 1e-9;
+constexpr double unknown_length = 1;
+constexpr std::size_t max_bytes_of_copies = std::size_t{1} << 30;
+
+struct CompiledKernel {
+  void (*run)(Status*, std::int64_t begin, std::int64_t end, const Bits* words);
+  double seconds_each = 0;  ///< one thread's time for an iteration, when it last ran
+};
+
+struct CpuModule : Module {
+  explicit CpuModule(Library code) : library(std::move(code)) {}
+  Library library;
+  std::vector<CompiledKernel> kernels;
+};
+
+Bits word_of(void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+std::string processor_name() {
+  std::ifstream lines("/proc/cpuinfo");
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "the processor";
+}
+
+std::string describe(const InstructionSet& instructions, int threads) {
+  static const std::string processor = processor_name();
+  return fmt::format("{}, {} thread{} of {} lanes", processor, threads, threads == 1 ? "" : "s",
+                     instructions.lanes);
+}
+
+class CpuDevice : public Device {
+ public:
+  CpuDevice(const InstructionSet& instructions, int threads)
+      : instructions_(instructions),
+        threads_(threads),
+        reports_(sizeof(Status) + log_capacity * sizeof(Bits), Buffer::Contents::undefined),
+        status_(new (reports_.on_host(Use::overwrite)) Status{.log_capacity = log_capacity}) {
+    name = "cpu:" + instructions.name;
+    description = describe(instructions, threads);
+    target.lanes = instructions.lanes;
+  }
+
+  DeviceAllocator* allocator() override { return nullptr; }
+
+  std::unique_ptr<Module> load(const std::string& source,
+                               std::span<const KernelDescriptor> kernels) override {
+    auto module = std::make_unique<CpuModule>(load_cpp(source, instructions_));
+    for (const KernelDescriptor& kernel : kernels) {
+      module->kernels.push_back(
+          {module->library.find<std::remove_pointer_t<decltype(CompiledKernel::run)>>(
+              kernel.name)});
+    }
+    return module;
+  }
+
+  void launch(const Launch& launch) override {
+    CompiledKernel& kernel = static_cast<CpuModule&>(launch.module).kernels[launch.number];
+    const auto iterations = static_cast<double>(launch.end - launch.begin);
+    // Where the work is even, the choice is the same every time, and so are the sums of floats.
+    const double seconds = !launch.kernel.is_uneven ? iterations * (launch.kernel.cost + 4) *
+                                                          per_operation / target.lanes
+                           : kernel.seconds_each > 0 ? iterations * kernel.seconds_each
+                                                     : unknown_length;
+    const int threads = seconds < worth_threads || iterations == 1 ? 1 : threads_;
+    const bool is_timed = launch.kernel.is_uneven && threads_ > 1;
+    const auto start = is_timed ? Clock::now() : Clock::time_point();
+    std::vector<Buffer> scratch = set_words(launch, threads);
+    if (threads == 1) {
+      kernel.run(status_, launch.begin, launch.end, words_.data());
+    } else {
+      run_on_threads(launch, kernel, seconds, scratch);
+    }
+    if (is_timed)
+      kernel.seconds_each =
+          std::chrono::duration<double>(Clock::now() - start).count() * threads / iterations;
+  }
+
+  Reports finish() override {
+    if (status_->has_failed == 0 && status_->log_used == 0) return {};
+    const auto* log = reinterpret_cast<const Bits*>(status_ + 1);
+    Reports reports{*status_, {log, log + std::min(status_->log_used, log_capacity)}};
+    *status_ = {.log_capacity = log_capacity};
+    return reports;
+  }
+
+ private:
+  /// Gives the scratch memory, which has a part for each thread.
+  std::vector<Buffer> set_words(const Launch& launch, int threads) {
+    std::vector<Buffer> scratch;
+    words_.clear();
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+      const KernelArgument& expected = launch.kernel.arguments[i];
+      const Argument& argument = launch.arguments[i];
+      if (expected.role == Role::scratch) {
+        const Shape shape{from_bits<std::int64_t>(argument.bits), target.lanes, threads};
+        scratch.emplace_back(element_count(shape) * size_of(expected.type),
+                             Buffer::Contents::undefined);
+        words_.push_back(word_of(scratch.back().on_host(Use::overwrite)));
+      } else if (expected.is_array()) {
+        words_.push_back(word_of(
+            argument.array->on_host(expected.role == Role::read ? Use::read : Use::modify)));
+      } else {
+        words_.push_back(argument.bits);
+      }
+    }
+    return scratch;
+  }
+
+  /// An array is shared, and updated atomically, if copies would cost more than the loop.
+  std::map<std::size_t, PrivateCopies> copy_accumulated(const Launch& launch, double seconds) {
+    std::map<std::size_t, PrivateCopies> copies;
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+      const KernelArgument& expected = launch.kernel.arguments[i];
+      if (expected.role != Role::accumulate) continue;
+      Buffer& array = *launch.arguments[i].array;
+      const double elements =
+          static_cast<double>(array.size()) / static_cast<double>(size_of(expected.type));
+      if (elements * per_copied_element > seconds * target.lanes ||
+          array.size() * threads_ > max_bytes_of_copies) {
+        words_[i + 1] = 1;
+      } else {
+        copies.try_emplace(i, expected, array, threads_);
+      }
+    }
+    return copies;
+  }
+
+  void run_on_threads(const Launch& launch, const CompiledKernel& kernel, double seconds,
+                      const std::vector<Buffer>& scratch) {
+    std::map<std::size_t, PrivateCopies> copies = copy_accumulated(launch, seconds);
+    std::atomic<std::int64_t> next = launch.begin;
+#pragma omp parallel num_threads(threads_)
+    {
+      const int thread = omp_get_thread_num();
+      const int threads = omp_get_num_threads();
+      std::vector<Bits> words = words_;
+      auto memory = scratch.begin();
+      for (std::size_t i = 0; i < words.size(); ++i) {
+        if (launch.kernel.arguments[i].role == Role::scratch)
+          words[i] += memory++->size() / threads_ * thread;
+      }
+      for (auto& copy : copies) words[copy.first] = word_of(copy.second.start(thread));
+      const auto run = [&](std::int64_t begin, std::int64_t end) {
+        if (begin < launch.end) kernel.run(status_, begin, std::min(end, launch.end), words.data());
+      };
+      const std::int64_t share = in_packets((launch.end - launch.begin + threads - 1) / threads);
+      if (!launch.kernel.is_uneven)
+        run(launch.begin + share * thread, launch.begin + share * (thread + 1));
+      // Pieces of uneven work shrink, so that the threads end together.
+      while (launch.kernel.is_uneven && next < launch.end &&
+             std::atomic_ref(status_->has_failed) == 0) {
+        const std::int64_t size =
+            in_packets(std::max({(launch.end - next) / threads / 4, share / 128,
+                                 std::min<std::int64_t>(share, target.lanes)}));
+        const std::int64_t begin = next.fetch_add(size);
+        run(begin, begin + size);
+      }
+      if (!copies.empty()) {
+#pragma omp barrier
+        for (auto& copy : copies) copy.second.merge(thread, threads);
+      }
+    }
+  }
+
+  std::int64_t in_packets(std::int64_t count) const {
+    return count < target.lanes ? count : (count + target.lanes - 1) / target.lanes * target.lanes;
+  }
+
+  const InstructionSet& instructions_;
+  int threads_;
+  Buffer reports_;
+  Status* status_;
+  std::vector<Bits> words_;
+};
+
+}  // namespace
+
+std::vector<Offer> offers() {
+  std::vector<Offer> all;
+  for (const InstructionSet& set : instruction_sets()) {
+    all.push_back({"cpu:" + set.name,
+                   set.is_present ? describe(set, omp_get_num_procs())
+                                  : "the processor lacks these instructions",
+                   set.is_present});
+  }
+  return all;
+}
+
+std::shared_ptr<Device> open(std::size_t number, int threads) {
+  return std::make_shared<CpuDevice>(instruction_sets().at(number),
+                                     threads > 0 ? threads : omp_get_num_procs());
+}
+
+}  // namespace treadle::runtime::cpu

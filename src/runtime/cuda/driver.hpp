@@ -1,0 +1,59 @@
+// The part of CUDA's driver interface that is used, declared here so that no toolkit is needed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/library.hpp"
+
+namespace treadle::runtime::cuda {
+
+using Address = std::uint64_t;
+using Object = void*;  ///< a context, module, function or stream
+
+inline constexpr int out_of_memory = 2;
+
+enum class DeviceAttribute : int {
+  multiprocessors = 16,
+  major_version = 75,
+  minor_version = 76,
+  on_chip_bytes_per_multiprocessor = 81,
+  on_chip_bytes_per_group = 97,
+  reserved_on_chip_bytes_per_group = 111,
+};
+
+enum class FunctionAttribute : int { static_on_chip_bytes = 1, max_dynamic_on_chip_bytes = 8 };
+
+#define TREADLE_CUDA_FUNCTIONS(X)                                                                 \
+  X(cuInit, unsigned)                                                                             \
+  X(cuGetErrorString, int, const char**)                                                          \
+  X(cuDeviceGetCount, int*)                                                                       \
+  X(cuDeviceGet, int*, int)                                                                       \
+  X(cuDeviceGetName, char*, int, int)                                                             \
+  X(cuDeviceGetAttribute, int*, DeviceAttribute, int)                                             \
+  X(cuDeviceTotalMem_v2, std::size_t*, int)                                                       \
+  X(cuDevicePrimaryCtxRetain, Object*, int)                                                       \
+  X(cuCtxSetCurrent, Object)                                                                      \
+  X(cuModuleLoadData, Object*, const void*)                                                       \
+  X(cuModuleUnload, Object)                                                                       \
+  X(cuModuleGetFunction, Object*, Object, const char*)                                            \
+  X(cuFuncGetAttribute, int*, FunctionAttribute, Object)                                          \
+  X(cuFuncSetAttribute, Object, FunctionAttribute, int)                                           \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, Object, int, std::size_t)                  \
+  X(cuLaunchKernel, Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    Object, void**, void**)                                                                       \
+  X(cuMemAlloc_v2, Address*, std::size_t)                                                         \
+  X(cuMemFree_v2, Address)                                                                        \
+  X(cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, Object)                              \
+  X(cuMemcpyDtoH_v2, void*, Address, std::size_t)                                                 \
+  X(cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, Object)                                  \
+  X(cuMemsetD8Async, Address, unsigned char, std::size_t, Object)
+
+struct Driver {
+  Library library{"libcuda.so.1"};
+#define X(name, ...) int (*name)(__VA_ARGS__) = library.find<int(__VA_ARGS__)>(#name);
+  TREADLE_CUDA_FUNCTIONS(X)
+#undef X
+};
+
+}  // namespace treadle::runtime::cuda

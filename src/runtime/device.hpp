@@ -1,0 +1,72 @@
+// A device, as the few verbs that the rest of the runtime is written on.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "base/buffer.hpp"
+#include "base/launch.hpp"
+#include "base/target.hpp"
+#include "treadle/error.hpp"
+
+namespace treadle::runtime {
+
+/// The compiled kernels of one variant of a function.
+class Module {
+ public:
+  virtual ~Module() = default;
+};
+
+struct Argument {
+  Bits bits = 0;
+  Buffer* array = nullptr;
+};
+
+struct Launch {
+  Module& module;
+  std::size_t number;  ///< of the kernel in it
+  const KernelDescriptor& kernel;
+  std::span<const Argument> arguments;
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// The room for what kernels print between two waits, in words: one a line, and one a value.
+inline constexpr std::uint32_t log_capacity = 1 << 20;
+
+struct Reports {
+  Status status;
+  std::vector<Bits> log;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// Null if kernels work in the host's memory.
+  virtual DeviceAllocator* allocator() = 0;
+  /// Compiles `source`, unless the cache has it.
+  virtual std::unique_ptr<Module> load(const std::string& source,
+                                       std::span<const KernelDescriptor> kernels) = 0;
+  /// Kernels run in the order of their launches, and may be running on return.
+  virtual void launch(const Launch& launch) = 0;
+  /// Waits for them, and takes what they have reported.
+  virtual Reports finish() = 0;
+
+  std::string name;
+  std::string description;
+  Target target;
+  std::mutex mutex;  ///< held for the whole of a call
+};
+
+/// A device that a back end could open.
+struct Offer {
+  std::string name;
+  std::string description;  ///< or why it is missing
+  bool is_available = false;
+  bool is_gpu = false;
+};
+
+}  // namespace treadle::runtime

@@ -1,0 +1,32 @@
+#include "runtime/executable.hpp"
+
+#include <future>
+
+#include "runtime/call.hpp"
+#include "runtime/cpp_compiler.hpp"
+
+namespace treadle::runtime {
+
+Executable::Executable(std::shared_ptr<Device> device, const std::string& host_source,
+                       std::vector<Message> messages, std::function<KernelSource(Variant)> generate)
+    : device_(std::move(device)), messages_(std::move(messages)), generate_(std::move(generate)) {
+  auto host =
+      std::async(std::launch::async, [&] { return load_cpp(host_source, best_instruction_set()); });
+  kernels(Variant::narrow);
+  host_ = host.get();
+  main_ = host_->find<TreadleMain>("treadle_main");
+}
+
+Executable::Kernels& Executable::kernels(Variant variant) {
+  if (const auto found = variants_.find(variant); found != variants_.end()) return found->second;
+  KernelSource source = generate_(variant);
+  auto module = source.kernels.empty() ? nullptr : device_->load(source.text, source.kernels);
+  return variants_[variant] = {std::move(source.kernels), std::move(module)};
+}
+
+Slots Executable::call(const Slots& arguments, const CallOptions& options) {
+  const std::scoped_lock lock(device_->mutex);
+  return Call(*this, arguments, options).run(main_);
+}
+
+}  // namespace treadle::runtime

@@ -1,0 +1,47 @@
+// A function that is compiled for one device.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "base/message.hpp"
+#include "base/slots.hpp"
+#include "runtime/device.hpp"
+#include "runtime/library.hpp"
+#include "treadle/program.hpp"
+#include "treadle/runtime.h"
+
+namespace treadle::runtime {
+
+struct KernelSource {
+  std::string text;
+  std::vector<KernelDescriptor> kernels;
+};
+
+class Executable {
+ public:
+  struct Kernels {
+    std::vector<KernelDescriptor> descriptors;
+    std::unique_ptr<Module> module;
+  };
+
+  /// `generate` is asked for the wide variant only when a launch needs it.
+  Executable(std::shared_ptr<Device> device, const std::string& host_source,
+             std::vector<Message> messages, std::function<KernelSource(Variant)> generate);
+
+  Slots call(const Slots& arguments, const CallOptions& options);
+
+  Device& device() const { return *device_; }
+  const Message& message(Bits number) const { return messages_.at(number); }
+  Kernels& kernels(Variant variant);
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::vector<Message> messages_;
+  std::function<KernelSource(Variant)> generate_;
+  std::map<Variant, Kernels> variants_;
+  std::optional<Library> host_;
+  TreadleMain* main_ = nullptr;
+};
+
+}  // namespace treadle::runtime

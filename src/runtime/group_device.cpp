@@ -1,0 +1,182 @@
+#include "runtime/group_device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace treadle::runtime {
+namespace {
+
+using Role = KernelArgument::Role;
+
+constexpr std::int64_t max_scratch_bytes = std::int64_t{1} << 30;
+constexpr std::int64_t max_groups = std::int64_t{1} << 20;
+
+/// Sizes are rounded up by at most an eighth, so that a freed block fits other arrays.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 256);
+  return std::max((bytes + step - 1) / step * step, step);
+}
+
+/// For each accumulated array, by slot: how many elements a group keeps on chip. Small arrays are
+/// served first, and then those in the deepest loop. A group keeps no more than it may touch.
+std::map<std::size_t, std::int64_t> share_on_chip(const Launch& launch, std::int64_t budget,
+                                                  std::int64_t groups) {
+  struct Claim {
+    std::size_t slot;
+    std::int64_t bytes;
+    int rank;
+  };
+  std::vector<Claim> claims;
+  for (std::size_t slot = 0; slot < launch.arguments.size(); ++slot) {
+    const KernelArgument& array = launch.kernel.arguments[slot];
+    if (array.on_chip_bytes == 0) continue;
+    auto count =
+        static_cast<std::int64_t>(launch.arguments[slot].array->size() / size_of(array.type));
+    if (array.loop_depth == 1) count = std::min(count, (launch.end - launch.begin) / groups + 1);
+    const std::int64_t bytes = (count * array.on_chip_bytes + 7) / 8 * 8;
+    claims.push_back({slot, bytes, bytes <= budget / 16 ? INT32_MAX : array.loop_depth});
+  }
+  std::sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
+    return a.rank != b.rank ? a.rank > b.rank : a.bytes < b.bytes;
+  });
+  std::map<std::size_t, std::int64_t> counts;
+  for (auto claim = claims.begin(); claim != claims.end(); ++claim) {
+    const KernelArgument& array = launch.kernel.arguments[claim->slot];
+    const auto peers = std::count_if(claim, claims.end(),
+                                     [&](const Claim& other) { return other.rank == claim->rank; });
+    const std::int64_t bytes = std::min(claim->bytes, budget / peers / 8 * 8);
+    budget -= bytes;
+    counts[claim->slot] =
+        std::min<std::int64_t>(bytes / array.on_chip_bytes,
+                               launch.arguments[claim->slot].array->size() / size_of(array.type));
+  }
+  return counts;
+}
+
+}  // namespace
+
+class GroupDevice::Memory : public DeviceMemory {
+ public:
+  Memory(std::shared_ptr<GroupDevice> device, Handle handle, std::size_t bytes)
+      : handle(handle), device_(std::move(device)), bytes_(bytes) {}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+
+  /// A kernel that still uses it is ahead of the next owner's in the queue.
+  ~Memory() override {
+    const std::scoped_lock lock(device_->pool_mutex_);
+    if (device_->pooled_bytes_ + bytes_ > device_->memory_bytes / 4) device_->empty_pool();
+    device_->pool_.emplace(bytes_, handle);
+    device_->pooled_bytes_ += bytes_;
+  }
+
+  void upload(const void* host, std::size_t bytes) override {
+    device_->upload(handle, host, bytes);
+  }
+  void download(void* host, std::size_t first, std::size_t bytes) override {
+    device_->download(handle, first, host, bytes);
+  }
+  void clear(std::size_t bytes) override { device_->clear(handle, bytes); }
+  void copy_from(DeviceMemory& source, std::size_t bytes) override {
+    device_->copy(handle, handle_of(source), bytes);
+  }
+
+  const Handle handle;
+
+ private:
+  std::shared_ptr<GroupDevice> device_;
+  std::size_t bytes_;
+};
+
+GroupDevice::Handle GroupDevice::handle_of(DeviceMemory& memory) {
+  return static_cast<Memory&>(memory).handle;
+}
+
+void GroupDevice::empty_pool() {
+  for (const auto& block : pool_) discard(block.second);
+  pool_.clear();
+  pooled_bytes_ = 0;
+}
+
+std::unique_ptr<DeviceMemory> GroupDevice::allocate(std::size_t bytes) {
+  const std::scoped_lock lock(pool_mutex_);
+  std::size_t size = size_class(bytes);
+  if (auto block = pool_.extract(size)) {
+    pooled_bytes_ -= size;
+    return std::make_unique<Memory>(shared_from_this(), block.mapped(), size);
+  }
+  Handle handle = reserve(size);
+  if (handle == 0) {
+    empty_pool();
+    size = std::max<std::size_t>(bytes, 1);
+    handle = reserve(size);
+  }
+  if (handle == 0)
+    throw Error(fmt::format("out of memory on {}: cannot allocate {} bytes", name, bytes));
+  return std::make_unique<Memory>(shared_from_this(), handle, size);
+}
+
+GroupDevice::Handle GroupDevice::status() {
+  if (status_ != 0) return status_;
+  status_ = reserve(sizeof(Status) + log_capacity * sizeof(Bits));
+  if (status_ == 0) throw Error(fmt::format("out of memory on {}", name));
+  reset_status();
+  return status_;
+}
+
+void GroupDevice::reset_status() {
+  const Status fresh{.log_capacity = log_capacity};
+  upload(status_, &fresh, sizeof fresh);
+}
+
+void GroupDevice::launch(const Launch& launch) {
+  const KernelDescriptor& kernel = launch.kernel;
+  const Occupancy full = occupancy(launch);
+  const std::int64_t tile = std::int64_t{kernel.group_size} * kernel.work_per_thread;
+  std::int64_t groups = std::min((launch.end - launch.begin + tile - 1) / tile,
+                                 kernel.is_persistent ? full.groups : max_groups);
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (kernel.arguments[i].role != Role::scratch) continue;
+    const Shape shape{from_bits<std::int64_t>(launch.arguments[i].bits), kernel.group_size};
+    const auto bytes =
+        static_cast<std::int64_t>(element_count(shape) * size_of(kernel.arguments[i].type));
+    groups =
+        std::min({groups, full.groups, std::max<std::int64_t>(max_scratch_bytes / (bytes + 1), 1)});
+  }
+  std::map<std::size_t, std::int64_t> on_chip = share_on_chip(launch, full.on_chip_bytes, groups);
+  std::size_t on_chip_bytes = 0;
+  std::vector<std::unique_ptr<DeviceMemory>> scratch;
+  words_ = {{status(), sizeof(Handle)}, {to_bits(launch.begin), 8}, {to_bits(launch.end), 8}};
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const KernelArgument& expected = kernel.arguments[i];
+    const Argument& argument = launch.arguments[i];
+    if (expected.is_array()) {
+      const Use use = expected.role == Role::read ? Use::read : Use::modify;
+      words_.push_back({handle_of(argument.array->on_device(*this, use)), sizeof(Handle)});
+    } else if (expected.role == Role::scratch) {
+      scratch.push_back(
+          allocate(argument.bits * size_of(expected.type) * kernel.group_size * groups));
+      words_.push_back({handle_of(*scratch.back()), sizeof(Handle)});
+    } else if (expected.role == Role::sharing) {
+      words_.push_back({to_bits(on_chip[i - 1]), 4});
+      on_chip_bytes += (on_chip[i - 1] * kernel.arguments[i - 1].on_chip_bytes + 7) / 8 * 8;
+    } else {
+      words_.push_back({argument.bits, std::max<std::size_t>(size_of(expected.type), 4)});
+    }
+  }
+  start(launch, groups, on_chip_bytes, words_);
+}
+
+Reports GroupDevice::finish() {
+  Reports reports;
+  download(status(), 0, &reports.status, sizeof(Status));
+  reports.log.resize(std::min(reports.status.log_used, log_capacity));
+  if (!reports.log.empty())
+    download(status_, sizeof(Status), reports.log.data(), reports.log.size() * sizeof(Bits));
+  if (reports.status.has_failed != 0 || !reports.log.empty()) reset_status();
+  return reports;
+}
+
+}  // namespace treadle::runtime

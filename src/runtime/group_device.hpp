@@ -1,0 +1,65 @@
+// What CUDA and OpenCL devices share: pooled memory, the size of a grid, the split of on-chip
+// memory among tallies, scratch memory and reports. A driver supplies the verbs below, all in order
+// on one queue.
+#pragma once
+
+#include <map>
+
+#include "runtime/device.hpp"
+
+namespace treadle::runtime {
+
+class GroupDevice : public Device,
+                    public DeviceAllocator,
+                    public std::enable_shared_from_this<GroupDevice> {
+ public:
+  DeviceAllocator* allocator() override { return this; }
+  std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) override;
+  void launch(const Launch& launch) override;
+  Reports finish() override;
+
+ protected:
+  /// An address, or a driver's object.
+  using Handle = std::uint64_t;
+
+  struct Occupancy {
+    std::int64_t groups;         ///< how many of a kernel's fill the device
+    std::int64_t on_chip_bytes;  ///< that each may have without there being fewer
+  };
+
+  /// An argument's value is its first `bytes` bytes.
+  struct Word {
+    Bits bits;
+    std::size_t bytes;
+  };
+
+  /// 0 if the device is out of memory.
+  virtual Handle reserve(std::size_t bytes) = 0;
+  virtual void discard(Handle memory) noexcept = 0;
+  /// The host's memory may be changed as soon as these two return.
+  virtual void upload(Handle memory, const void* host, std::size_t bytes) = 0;
+  virtual void download(Handle memory, std::size_t first, void* host, std::size_t bytes) = 0;
+  virtual void clear(Handle memory, std::size_t bytes) = 0;
+  virtual void copy(Handle target, Handle source, std::size_t bytes) = 0;
+  virtual Occupancy occupancy(const Launch& launch) = 0;
+  virtual void start(const Launch& launch, std::int64_t groups, std::size_t on_chip_bytes,
+                     std::span<Word> words) = 0;
+
+  std::size_t memory_bytes = 0;
+
+ private:
+  class Memory;
+
+  static Handle handle_of(DeviceMemory& memory);
+  Handle status();
+  void reset_status();
+  void empty_pool();
+
+  std::mutex pool_mutex_;
+  std::multimap<std::size_t, Handle> pool_;
+  std::size_t pooled_bytes_ = 0;
+  Handle status_ = 0;
+  std::vector<Word> words_;
+};
+
+}  // namespace treadle::runtime
