@@ -1,0 +1,100 @@
+// Times warm calls of one function, with its arguments already on the device.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+
+#include "base/files.hpp"
+#include "cli/invocation.hpp"
+#include "formats/format.hpp"
+
+namespace treadle::bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// From the words `FILE [FUNCTION] name=value ...`.
+struct Call {
+  explicit Call(const Words& words) : program(Program::load(words.at(0))) {
+    const cli::Invocation invocation({words.begin() + 1, words.end()});
+    function = &invocation.function_in(program, words[0]);
+    arguments = invocation.arguments_for(*function);
+  }
+
+  Value on(const Device& device) { return program.call(function->name, arguments, device); }
+
+  Program program;
+  const Signature* function;
+  Arguments arguments;
+};
+
+struct Request {
+  Words call;
+  std::vector<Words> makers;
+  Words digest;
+  std::string output;
+  std::string device = "auto";
+  int threads = 0;
+  int calls = 5;
+};
+
+void save(const Value& value, const std::string& path) {
+  const formats::Format* format = formats::find_format(path);
+  if (format == nullptr || value.is_record()) {
+    throw Error(fmt::format("cannot write {}: that needs a number or an array, and a .npy", path));
+  }
+  write_file(path, format->write(value, Type::of(value.scalar(), value.shape())));
+}
+
+void run(const Request& request) {
+  const Device device = Device::open(request.device, request.threads);
+  Call timed(request.call);
+  for (const Words& maker : request.makers) {
+    timed.arguments[maker.at(0)] = Call({maker.begin() + 1, maker.end()}).on(device);
+  }
+
+  Value result = timed.on(device);
+  std::vector<double> seconds;
+  for (int call = 0; call < request.calls; ++call) {
+    result = Value();  // so that the call can reuse its memory
+    const auto start = std::chrono::steady_clock::now();
+    result = timed.on(device);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    seconds.push_back(time.count());
+  }
+  std::sort(seconds.begin(), seconds.end());
+
+  if (!request.digest.empty()) {
+    Call digest(request.digest);
+    digest.arguments[digest.function->parameters.at(0).name] = result;
+    result = digest.on(device);
+  }
+  if (!request.output.empty()) save(result, request.output);
+  fmt::print("{{\"device\": \"{}\", \"best\": {}, \"median\": {}}}\n", device.name(), seconds[0],
+             seconds[seconds.size() / 2]);
+}
+
+}  // namespace
+}  // namespace treadle::bench
+
+int main(int argc, char** argv) {
+  treadle::bench::Request request;
+  CLI::App app("Prints the best and the median seconds of warm calls of a function, as JSON");
+  app.add_option("CALL", request.call, "FILE [FUNCTION] name=value ..., as for `treadle run`")
+      ->required();
+  app.add_option("--make", request.makers, "NAME CALL: that call's result is the argument NAME");
+  app.add_option("--digest", request.digest, "CALL: its first argument is the result to replace");
+  app.add_option("-o,--output", request.output, "Write the result to this .npy file");
+  app.add_option("--device", request.device, "As for `treadle run`");
+  app.add_option("--threads", request.threads, "CPU threads (default: every core)");
+  app.add_option("--calls", request.calls, "Timed calls, after one that compiles (default: 5)")
+      ->check(CLI::Range(1, 1000000));
+  CLI11_PARSE(app, argc, argv);
+  try {
+    treadle::bench::run(request);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
+}
