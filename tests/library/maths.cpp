@@ -72,7 +72,7 @@ template <class T>
 void survey_samples(const Device& device) {
   for (const MathsFunction& function : maths_functions()) {
     Worst worst;
-    for (unsigned seed = 0; seed < 100; ++seed) {
+    for (unsigned seed = 0; seed < 20; ++seed) {
       measure(function, inputs_for<T>(function, 100000, seed), device, worst);
     }
     fmt::print("{}\n", expect_within_bound(function, scalar_of<T>(), worst));

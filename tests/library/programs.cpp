@@ -8,11 +8,15 @@ namespace {
 
 bool add_files() {
   for (const std::filesystem::path& path : programs_in("tests/library")) {
-    add_device_tests("Library", path.stem(), [path](const Device& device) {
+    const auto test = [path](const Device& device) {
       const Program program = Program::load(path);
       ASSERT_FALSE(program.tests().empty());
       expect_tests_hold(program, text_of(path), device);
-    });
+    };
+    // That file is slow to compile, and other tests hold each device to the bits of `ref`.
+    const bool is_for_ref = path.stem() == "exact";
+    add_device_tests("Library", path.stem(), test,
+                     is_for_ref ? std::vector<std::string>{"ref"} : every_device());
   }
   return true;
 }
