@@ -18,6 +18,8 @@ from table import Figure, Missing, Row
 
 BENCH = Path(__file__).resolve().parent
 EXAMPLES = BENCH.parent / "examples"
+PROGRAMS = BENCH / "programs"
+PEERS = BENCH / "peers"
 
 Array = NDArray[Any]
 Words = Sequence[object]
@@ -91,6 +93,18 @@ def timed_run(settings: Settings, command: Words, **environment: object) -> tupl
     start = time.perf_counter()
     output = run(settings, command, **environment)
     return time.perf_counter() - start, output
+
+
+@cache
+def package_version(settings: Settings, package: str) -> str:
+    script = (
+        "import sys; from importlib.metadata import distributions; "
+        "print(next((each.version for each in distributions(name=sys.argv[1])), ''))"
+    )
+    version = run(settings, [executable(settings.python, "--python"), "-c", script, package])
+    if not version.strip():
+        raise AbsentError(f"the package {package} is not installed; see --python")
+    return version.strip()
 
 
 @cache

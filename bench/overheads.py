@@ -1,4 +1,4 @@
-"""What it costs to start a program."""
+"""What it costs to start a program, and a small loop, on the CPU."""
 
 import json
 import statistics
@@ -6,8 +6,17 @@ import tempfile
 from collections.abc import Iterator
 
 import numpy as np
-from measure import EXAMPLES, Benchmark, Settings, attempt, require_close, timed_run
-from table import MILLISECONDS, Row
+from measure import (
+    EXAMPLES,
+    PROGRAMS,
+    Benchmark,
+    Settings,
+    attempt,
+    require_close,
+    time_treadle,
+    timed_run,
+)
+from table import MICROSECONDS, MILLISECONDS, Row
 
 
 def start_seconds(settings: Settings, cache: str) -> float:
@@ -35,4 +44,20 @@ def start(settings: Settings) -> Iterator[Row]:
     yield Row(f"{work}, warm", "cpu", MILLISECONDS, attempt(warm_start, settings), bound=0.05)
 
 
-BENCHMARKS = [Benchmark("start", "cpu", start)]
+def launch_seconds(settings: Settings, threads: int) -> float:
+    count = 100_000
+    words = [PROGRAMS / "small.tdl", "launches", f"count={count}"]
+    seconds, result = time_treadle(settings, "cpu", threads, 5, words)
+    require_close(result, np.full(256, count), 0)
+    return seconds / count
+
+
+def launch(settings: Settings) -> Iterator[Row]:
+    every, one = (attempt(launch_seconds, settings, threads) for threads in (0, 1))
+    work = "a kernel of 256 iterations in a host loop"
+    # Waking a thread costs several such loops, so within half of one thread's speed none was woken.
+    peers = {"Treadle on 1 thread": one}
+    yield Row(work, "cpu, every core", MICROSECONDS, every, peers, least_ratio=0.5)
+
+
+BENCHMARKS = [Benchmark("start", "cpu", start), Benchmark("launch", "cpu", launch)]

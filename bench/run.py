@@ -11,12 +11,13 @@ import tempfile
 from pathlib import Path
 
 import cpu
+import gpu
 import overheads
 import skin
 import table
 from measure import BENCH, Settings, hardware
 
-BENCHMARKS = [*skin.BENCHMARKS, *overheads.BENCHMARKS, *cpu.BENCHMARKS]
+BENCHMARKS = [*skin.BENCHMARKS, *gpu.BENCHMARKS, *overheads.BENCHMARKS, *cpu.BENCHMARKS]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
 DEVICES = ["cuda", "opencl", "cpu"]
 

@@ -33,6 +33,7 @@ class Unit:
 
 
 MILLISECONDS = Unit("ms", 1e-3)
+MICROSECONDS = Unit("µs", 1e-6)
 
 
 @dataclass(frozen=True)
