@@ -48,13 +48,19 @@ def parse_options() -> argparse.Namespace:
 
 
 def report(settings: Settings, devices: list[str]) -> int:
-    chosen = [each for each in BENCHMARKS if each.name in settings.names and each.device in devices]
+    wanted = {(name, device) for name in settings.names for device in devices}
+    if ("mean", "cpu") in wanted:
+        wanted |= {(work, "cpu") for work in cpu.WORKS}
+    chosen = [each for each in BENCHMARKS if (each.name, each.device) in wanted]
     if not chosen:
         sys.exit("none of these benchmarks runs on these devices")
     for device in dict.fromkeys(benchmark.device for benchmark in chosen):
         # The CPU is listed once for each instruction set, and the first is used.
         for line in hardware(settings, device)[: 1 if device == "cpu" else None]:
             print(f"- {line}")
+    compares = any((work, "cpu") in wanted for work in cpu.WORKS)
+    if compares and (versions := ", ".join(cpu.versions(settings))):
+        print(f"- {versions}")
     if settings.is_quick:
         print("- These are the small sizes of --quick, for which the targets are not meant.")
     print(f"\n{table.HEADING}", flush=True)

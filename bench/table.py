@@ -46,12 +46,18 @@ class Row:
     least_ratio: float | None = None
     bound: float | None = None  # on Treadle's own figure: a floor for a rate, else a ceiling
 
+    def best_peer(self) -> Figure:
+        measured = [figure for figure in self.peers.values() if not isinstance(figure, Missing)]
+        if not measured:
+            return Missing("a row has no measured peer", is_failure=False)
+        return max(measured) if self.unit.is_rate else min(measured)
+
     def ratio(self) -> float | None:
         """How many times as fast as the fastest measured peer Treadle is."""
-        measured = [figure for figure in self.peers.values() if not isinstance(figure, Missing)]
-        if isinstance(self.treadle, Missing) or not measured:
+        peer = self.best_peer()
+        if isinstance(self.treadle, Missing) or isinstance(peer, Missing):
             return None
-        return self.treadle / max(measured) if self.unit.is_rate else min(measured) / self.treadle
+        return self.treadle / peer if self.unit.is_rate else peer / self.treadle
 
     def gaps(self) -> dict[str, Missing]:
         figures = {"Treadle": self.treadle, **self.peers}

@@ -20,6 +20,10 @@ Call = Callable[[], Any]
 JOB: dict[str, Any] = json.loads(sys.argv[1])
 THREADS: int = JOB["threads"]
 
+# As in programs/fast.tdl.
+CELLS, PATH, ABSORBED, G = 64, 1.6, 0.015, 0.82
+SOFTENING = 0.01
+
 
 def serve(*works: Callable[..., Call]) -> None:
     arguments = {
@@ -29,11 +33,15 @@ def serve(*works: Callable[..., Call]) -> None:
     call = {work.__name__: work for work in works}[JOB["work"]](**arguments)
     result = call()
     best = math.inf
+    wall, processor = time.perf_counter(), time.process_time()
     for _ in range(JOB["calls"]):
         del result
         start = time.perf_counter()
         result = call()
         best = min(best, time.perf_counter() - start)
+    busy = (time.process_time() - processor) / (time.perf_counter() - wall)
+    if busy > THREADS + 0.5:
+        sys.exit(f"it kept {busy:.1f} cores busy, but was given {THREADS}")
     for export in ("to_numpy", "numpy"):
         if hasattr(result, export):
             result = getattr(result, export)()

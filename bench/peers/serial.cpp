@@ -17,7 +17,7 @@ std::int32_t escape_time(float cx, float cy, std::int32_t limit) {
 
 }  // namespace
 
-extern "C" void mandelbrot(std::int32_t* steps, int size, std::int32_t limit) {
+extern "C" void mandelbrot(int /*threads*/, std::int32_t* steps, int size, std::int32_t limit) {
   const float scale = 3 / float(size);
   for (int row = 0; row < size; ++row) {
     for (int column = 0; column < size; ++column) {
