@@ -11,6 +11,7 @@ struct Target {
   Dialect dialect = Dialect::cpp;
   int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
   int max_group_size = 1024;  ///< a power of two
+  bool has_fma = true;
 
   /// Whether iterations run as groups of threads, and not as SIMD lanes.
   bool has_groups() const { return dialect != Dialect::cpp; }

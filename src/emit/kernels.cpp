@@ -119,7 +119,9 @@ class KernelPrinter : public Printer {
                                 dialect_.on_chip_pointer, type, name(id), term(node.operands[0])));
       case Op::barrier: return line("group_barrier();");
       case Op::has_failed: return define(id, "has_failed(status)");
-      case Op::opaque: return define(id, fmt::format("opaque({})", value(node.operands[0])));
+      case Op::any_in_step:
+      case Op::count_in_step:
+        return define(id, fmt::format("{}({})", info(node.op).name, value(node.operands[0])));
       case Op::atomic:
         return define(id, fmt::format("atomically_{}({}, {})", info(node.combine).name,
                                       address(node), value(node.operands[1])));

@@ -66,7 +66,8 @@ struct Node {
   bool is_access() const { return op == Op::load || op == Op::store || op == Op::update; }
   bool has_value() const {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::atomic ||
-           op == Op::atomic_swap_if || op == Op::has_failed || op == Op::opaque;
+           op == Op::atomic_swap_if || op == Op::has_failed || op == Op::any_in_step ||
+           op == Op::count_in_step;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of a load, store or update.

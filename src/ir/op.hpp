@@ -85,6 +85,8 @@ namespace treadle::ir {
   /* Kernels. */                                                                                  \
   X(ticket, acts, 1, own)            /* first position; gives one that no lane has taken    */    \
   X(atomic, acts, 3, own)            /* array, value, index; `combine`; gives the old value */    \
+  X(any_in_step, acts, 1, own)       /* condition; a vote that all of a warp or packet reach */   \
+  X(count_in_step, acts, 1, own)     /* the same; a device that cannot count gives 0 */           \
   /* Kernels for threads. */                                                                      \
   X(thread_index, pure, 0, own)                                                                   \
   X(group_index, pure, 0, own)                                                                    \
@@ -93,7 +95,6 @@ namespace treadle::ir {
   X(on_chip_array, declares, 1, own) /* extent */                                                 \
   X(on_chip_part, declares, 1, own)  /* its first byte in the on-chip memory of the launch */     \
   X(barrier, acts, 0, own)                                                                        \
-  X(opaque, acts, 1, own)            /* a bool that a vendor's compiler cannot see through */     \
   X(atomic_swap_if, acts, 4, own)    /* array, new bits, index, expected bits; gives old bits */  \
   /* Kernels for SIMD lanes. A scalar operand stands for the same value in each lane. */          \
   X(lane_index, pure, 0, own)                                                                     \

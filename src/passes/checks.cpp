@@ -4,8 +4,20 @@
 #include "ir/traverse.hpp"
 
 namespace treadle::passes {
+namespace {
 
 using namespace ir;
+
+Id as_word(Builder& b, Id value) {
+  const Scalar type = b.type_of(value);
+  if (type == Scalar::boolean) {
+    return b.select(value, b.constant(Scalar::u64, 1), b.constant(Scalar::u64, 0));
+  }
+  if (is_float(type)) value = b.bitcast(integer_type(width_of(type), false), value);
+  return b.convert(Scalar::u64, value);
+}
+
+}  // namespace
 
 void remove_needless_checks(Function& function) {
   analysis::Ranges ranges(function);
@@ -30,17 +42,8 @@ void remove_needless_checks(Function& function) {
   rewrite(function, [&](Builder&, Id id, Node&) { return needless.contains(id) ? Id::none : id; });
 }
 
-Id as_word(Builder& b, Id value) {
-  const Scalar type = b.type_of(value);
-  if (type == Scalar::boolean) {
-    return b.select(value, b.constant(Scalar::u64, 1), b.constant(Scalar::u64, 0));
-  }
-  if (is_float(type)) value = b.bitcast(integer_type(width_of(type), false), value);
-  return b.convert(Scalar::u64, value);
-}
-
-void lower_checks(Function& function, Id work) {
-  rewrite(function, [&](Builder& b, Id id, Node& node) {
+void lower_checks(Function& function, Id work, const std::function<void(Builder&)>& give_up) {
+  rewrite(function, function[work].body, [&](Builder& b, Id id, Node& node) {
     if (node.op == Op::print) {
       for (Id& value : node.operands) value = as_word(b, value);
     }
@@ -49,6 +52,7 @@ void lower_checks(Function& function, Id work) {
       Ids words;
       for (const Id value : std::span(node.operands).subspan(1)) words.push_back(as_word(b, value));
       b.append({.op = Op::fail, .operands = words, .number = node.number});
+      if (give_up) give_up(b);
       b.exit(work);
     });
     return Id::none;

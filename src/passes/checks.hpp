@@ -8,11 +8,9 @@ namespace treadle::passes {
 /// Drops the checks under `@unchecked`, and those that cannot fail.
 void remove_needless_checks(ir::Function& function);
 
-/// Makes each check a branch that records its message and leaves the block `work`. The values of
-/// every message become 64-bit words.
-void lower_checks(ir::Function& function, ir::Id work);
-
-/// The bits of `value` as a u64, the way that they cross the runtime's interface.
-ir::Id as_word(ir::Builder& builder, ir::Id value);
+/// Makes each check in the block `work` a branch that records its message, does what `give_up`
+/// appends, and leaves the block. The values of every message become 64-bit words.
+void lower_checks(ir::Function& function, ir::Id work,
+                  const std::function<void(ir::Builder&)>& give_up = {});
 
 }  // namespace treadle::passes

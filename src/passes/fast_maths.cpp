@@ -1,6 +1,7 @@
 #include "passes/fast_maths.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ir/traverse.hpp"
 #include "passes/simplify.hpp"
@@ -34,6 +35,33 @@ void approximate(Function& kernel, const Target& target) {
   });
 }
 
+/// Makes `(x * a) * b` into `x * (a * b)` for constants, unless their product leaves the normal
+/// range.
+void gather_constant_factors(Function& kernel) {
+  const auto constant_last = [&](Node& product) {
+    if (product.op != Op::multiply || !is_loose(product)) return false;
+    if (kernel[product.operands[0]].op == Op::constant)
+      std::swap(product.operands[0], product.operands[1]);
+    return kernel[product.operands[1]].op == Op::constant;
+  };
+  rewrite(kernel, [&](Builder& b, Id id, Node& node) {
+    if (!constant_last(node) || !constant_last(kernel[node.operands[0]])) return id;
+    const Ids& inner = kernel[node.operands[0]].operands;
+    const Id factor = b.multiply(inner[1], node.operands[1]);
+    const double size = std::abs(from_bits<double>(b[b.convert(Scalar::f64, factor)].number));
+    if (size > 1e-30 && size < 1e30) node.operands = {inner[0], factor};
+    return id;
+  });
+}
+
+/// Without the instruction, a fused product is a slow call.
+void unfuse(Function& kernel) {
+  rewrite(kernel, [&](Builder& b, Id id, Node& node) {
+    if (node.op != Op::fma || !is_loose(node)) return id;
+    return b.add(b.multiply(node.operands[0], node.operands[1]), node.operands[2]);
+  });
+}
+
 void contract(Function& kernel) {
   SideTable<int> uses = count_uses(kernel);
   rewrite(kernel, [&](Builder& b, Id id, Node& node) {
@@ -63,8 +91,9 @@ void contract(Function& kernel) {
 void use_fast_maths(Function& kernel, const Target& target) {
   if (!contains(kernel, kernel.body, is_loose)) return;
   approximate(kernel, target);
-  simplify(kernel);
-  contract(kernel);
+  gather_constant_factors(kernel);
+  tidy(kernel);
+  (target.has_fma ? contract : unfuse)(kernel);
 }
 
 }  // namespace treadle::passes

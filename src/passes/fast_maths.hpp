@@ -7,8 +7,9 @@
 
 namespace treadle::passes {
 
-/// Contracts products with sums, and divides by multiplying where the divisor is the same for a
-/// whole kernel. With groups, f32 quotients and roots become the hardware's approximations.
+/// Contracts products with sums, gathers constant factors, and divides by multiplying where the
+/// divisor is the same for a whole kernel. With groups, f32 quotients and roots become the
+/// hardware's approximations.
 void use_fast_maths(ir::Function& kernel, const Target& target);
 
 }  // namespace treadle::passes

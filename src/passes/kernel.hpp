@@ -10,6 +10,8 @@ namespace treadle::passes {
 struct Schedule {
   /// The loop at whose every round a lane that has ended its iteration starts another, or none.
   ir::Id refilled_loop = ir::Id::none;
+  /// How many lanes wait, to finish and set up their iterations together.
+  int refill_batch = 1;
   /// On a CPU: whether whole packets have code of their own, without a mask.
   bool has_full_packets = false;
   int group_size = 1;

@@ -38,7 +38,8 @@ class Legaliser {
     const Scalar type = node.type;
     node.type = in_register(type);
     if (node.is_access()) return access(b, id, node);
-    if (!is_arithmetic(node.op) || node.op == Op::select) return id;
+    if (node.op == Op::select) return choice(b, id, node);
+    if (!is_arithmetic(node.op)) return id;
     const Before& before = before_[id];
     if (node.op == Op::convert || node.op == Op::bitcast) return conversion(b, node, type, before);
     if (before.source == Scalar::boolean) return logic(b, id, node);
@@ -114,6 +115,15 @@ class Legaliser {
       case Op::max: return b.either(x, y);
       default: return id;
     }
+  }
+
+  /// A CPU chooses the lesser or the greater of two floats in one step.
+  Id choice(Builder& b, Id id, const Node& node) const {
+    const Node& condition = function_[node.operands[0]];
+    if (target_.has_groups() || !is_float(node.type) || condition.op != Op::less) return id;
+    const Ids arms{node.operands[1], node.operands[2]};
+    if (condition.operands == arms) return b.apply(Op::ordered_min, arms);
+    return condition.operands == Ids{arms[1], arms[0]} ? b.apply(Op::ordered_max, arms) : id;
   }
 
   Id extreme(Builder& b, Id id, const Node& node) const {

@@ -77,8 +77,9 @@ class LaneMapper {
     Region aside;
     Id loop = Id::none;
     b_.inside(aside, [&] {
-      loop = b_.parallel({zero}, {b_.like(zero, lanes_)},
-                         [&](const Ids&) { refill_lanes(b_, kernel_, space, false); });
+      loop = b_.parallel({zero}, {b_.like(zero, lanes_)}, [&](const Ids&) {
+        refill_lanes(b_, kernel_, space, Failure::ends_the_kernel);
+      });
     });
     with_lanes(loop, [&](LaneLoop& lanes) { build_packet(b_, lanes, zero, b_.boolean(true)); });
   }

@@ -34,8 +34,8 @@ class ThreadMapper {
     if (refills || tallies.any()) b_.append({.op = Op::barrier});
     // A thread that fails leaves this block, and still reaches the barriers after it.
     const Id work = b_.scope(Op::block, [&](Id self) {
+      if (refills) return refill_lanes(b_, kernel_, space, Failure::ends_one_lane);
       b_.exit_if(b_.append({.op = Op::has_failed}), self);
-      if (refills) return refill_lanes(b_, kernel_, space, true);
       tiles(space);
     });
     tallies.lower_updates(function_[work].body);

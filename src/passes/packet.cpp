@@ -96,6 +96,11 @@ class Packet {
       case Op::check: return check(node);
       case Op::print: return print(node);
       case Op::ticket: return ticket(id, node);
+      case Op::any_in_step:
+      case Op::count_in_step:
+        values_[id] = b_.pure(node.op == Op::any_in_step ? Op::any_lane : Op::lane_count, node.type,
+                              {b_.both(mask(), value(node.operands[0]))});
+        return;
       default: return arithmetic(id, node);
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/checks.hpp"
+
 namespace treadle::passes {
 namespace {
 
@@ -48,10 +50,19 @@ void count_by_hand(Function& function, Id loop, Region& before) {
   node.body.insert(node.body.end(), body.begin() + 1, body.end());
 }
 
+/// The state of a lane is one of these, or the level whose construct it has just left.
+constexpr int running = -1;
+constexpr int idle = -2;
+constexpr int retired = -3;
+
 class Refiller {
  public:
-  Refiller(Builder& builder, const Kernel& kernel, const Space& space, bool hides_idleness)
-      : b_(builder), function_(builder.function), space_(space), hides_idleness_(hides_idleness) {
+  Refiller(Builder& builder, const Kernel& kernel, const Space& space, Failure failure)
+      : b_(builder),
+        function_(builder.function),
+        space_(space),
+        failure_(failure),
+        batch_(kernel.schedule.refill_batch) {
     const Id loop = kernel.schedule.refilled_loop;
     find_levels(function_, function_[kernel.loop].statements(), loop, levels_);
     if (function_[loop].op == Op::counted) count_by_hand(function_, loop, levels_.back().before);
@@ -60,18 +71,50 @@ class Refiller {
 
   void build() {
     declare_carriers();
-    idle_ = b_.variable(b_.boolean(true), "idle");
-    b_.scope(Op::loop, [&](Id all_rounds) {
-      all_rounds_ = all_rounds;
-      b_.scope(Op::block, [&](Id this_round) {
-        this_round_ = this_round;
-        descend(0);
-        b_.store(idle_, b_.boolean(true));
+    const Id has_failed =
+        failure_ == Failure::ends_one_lane ? b_.append({.op = Op::has_failed}) : b_.boolean(false);
+    state_ = b_.variable(b_.select(has_failed, number(retired), number(idle)), "state");
+    b_.scope(Op::loop, [&](Id all_phases) {
+      b_.branch(is(idle), [&] { phase([&](Id self) { set_up(self); }, true); });
+      const Id has_work = b_.append({.op = Op::any_in_step, .operands = {b_.invert(is(retired))}});
+      b_.exit_if(b_.invert(has_work), all_phases);
+      const Id fewest = b_.max(b_.subtract(count_running(), number(batch_)), number(0));
+      b_.scope(Op::loop, [&](Id rounds) {
+        b_.branch(is(running), [&] { phase([&](Id) { resume(round_); }, true); });
+        b_.exit_if(b_.less_equal(count_running(), fewest), rounds);
+      });
+      const Id state = b_.load(state_);
+      b_.branch(b_.less(number(running), state), [&] {
+        b_.store(state_, number(idle));
+        phase([&](Id) { finish(0, state); }, false);
       });
     });
   }
 
  private:
+  Id number(std::int64_t value) { return b_.number(Scalar::i32, value); }
+  Id is(int state) { return b_.equal(b_.load(state_), number(state)); }
+  Id count_running() {
+    return b_.append({.op = Op::count_in_step, .type = Scalar::i32, .operands = {is(running)}});
+  }
+
+  /// A block that nothing jumps out of. If it `defers_exits`, one to a level is noted in the state.
+  void phase(const std::function<void(Id)>& body, bool defers_exits) {
+    const Id block = b_.scope(Op::block, body);
+    rewrite(function_, function_[block].body, [&](Builder& b, Id id, Node& node) {
+      for (std::int64_t level = 0;
+           defers_exits && node.op == Op::exit && level < std::ssize(levels_); ++level) {
+        if (node.target() != levels_[level].construct) continue;
+        b.store(state_, number(level));
+        node.number = static_cast<Bits>(block);
+      }
+      return id;
+    });
+    if (failure_ == Failure::ends_one_lane) {
+      lower_checks(function_, block, [&](Builder& b) { b.store(state_, number(retired)); });
+    }
+  }
+
   /// What the set-up hands on must last from round to round, so it goes in variables.
   void declare_carriers() {
     std::set<Id> used_later;
@@ -97,29 +140,28 @@ class Refiller {
     }
   }
 
-  /// Each construct on the way down becomes a block, so every exit keeps its target and lands
-  /// before the right part of the finish.
-  void descend(std::size_t depth) {
+  /// Each construct on the way down becomes a block, from inside which a lane leaves by the exit
+  /// that it deferred.
+  void finish(std::size_t depth, Id state) {
     const Level& level = levels_[depth];
-    Region body;
-    b_.inside(body, [&] {
-      if (depth + 1 < levels_.size()) return descend(depth + 1);
-      const Id idle = b_.load(idle_);
-      b_.branch(hides_idleness_ ? b_.append({.op = Op::opaque, .operands = {idle}}) : idle,
-                [&] { set_up(); });
-      resume(round_);
-      b_.exit(this_round_);
-    });
     Node& node = function_[level.construct];
-    node = {.op = Op::block, .body = std::move(body), .where = node.where};
+    node = {.op = Op::block, .where = node.where};
+    b_.inside(node.body, [&] {
+      if (depth + 1 == levels_.size()) return;
+      b_.exit_if(b_.equal(state, number(static_cast<std::int64_t>(depth))), level.construct);
+      finish(depth + 1, state);
+    });
     b_.place(level.construct);
     resume(level.after);
   }
 
-  void set_up() {
+  void set_up(Id phase) {
     const Id position =
         b_.append({.op = Op::ticket, .type = space_.type, .operands = {space_.begin}});
-    b_.exit_if(b_.less_equal(space_.end, position), all_rounds_);
+    b_.branch(b_.less_equal(space_.end, position), [&] {
+      b_.store(state_, number(retired));
+      b_.exit(phase);
+    });
     for (const auto& [index, value] : space_.indices_at(b_, position)) {
       function_[index].op = Op::convert;
       function_[index].operands = {value};
@@ -135,7 +177,7 @@ class Refiller {
         b_.exit(level.construct);
       });
     }
-    b_.store(idle_, b_.boolean(false));
+    b_.store(state_, number(running));
   }
 
   void define(Id id) {
@@ -163,20 +205,19 @@ class Refiller {
   Builder& b_;
   Function& function_;
   const Space& space_;
-  bool hides_idleness_;
+  Failure failure_;
+  int batch_;
   std::vector<Level> levels_;
   Region round_;
   Substitution carriers_;
   Substitution first_values_;
-  Id idle_ = Id::none;
-  Id all_rounds_ = Id::none;
-  Id this_round_ = Id::none;
+  Id state_ = Id::none;
 };
 
 }  // namespace
 
-void refill_lanes(Builder& builder, const Kernel& kernel, const Space& space, bool hides_idleness) {
-  Refiller(builder, kernel, space, hides_idleness).build();
+void refill_lanes(Builder& builder, const Kernel& kernel, const Space& space, Failure failure) {
+  Refiller(builder, kernel, space, failure).build();
 }
 
 }  // namespace treadle::passes

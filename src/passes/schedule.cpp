@@ -60,16 +60,21 @@ Schedule choose_schedule(const Kernel& kernel, const Target& target) {
   const Node& loop = function[kernel.loop];
   const KernelDescriptor& descriptor = kernel.descriptor;
   Schedule schedule{.refilled_loop = loop_to_refill(function, kernel.loop)};
+  schedule.refill_batch = target.has_groups() ? 4 : std::max(target.lanes / 8, 1);
   if (!target.has_groups()) {
     // A mask costs little beside much other work, and a second copy takes time to compile.
     schedule.has_full_packets = nodes_in(function, loop.body).size() < heavy_iteration;
     return schedule;
   }
-  // Larger groups leave each more memory on chip for its tallies.
+  // Larger groups leave each more memory on chip for its tallies. Threads share tickets only within
+  // a group, so with refill one group should have a whole multiprocessor.
   const bool has_tallies =
       std::any_of(descriptor.arguments.begin(), descriptor.arguments.end(),
                   [](const KernelArgument& array) { return array.loop_depth > 0; });
-  const int wanted = loop.pins.team > 0 ? loop.pins.team : has_tallies ? 512 : 256;
+  const int wanted = loop.pins.team > 0                   ? loop.pins.team
+                     : schedule.refilled_loop != Id::none ? 1024
+                     : has_tallies                        ? 512
+                                                          : 256;
   schedule.group_size = std::min(wanted, target.max_group_size);
   // Light work needs several loads in flight in each thread to fill the memory bus.
   if (!descriptor.is_uneven && descriptor.cost < light_iteration) schedule.work_per_thread = 4;

@@ -192,6 +192,10 @@ class Simplifier {
       return statements(builder, condition.number != 0 ? node.body : node.otherwise);
     region(node.body);
     region(node.otherwise);
+    if (node.body.empty() && condition.op == Op::bit_not) {
+      node.operands = condition.operands;
+      std::swap(node.body, node.otherwise);
+    }
     if (is_cheap(node.body) && is_cheap(node.otherwise))
       return statements(builder, flattened(node));
     for (const Region* arm : {&node.body, &node.otherwise}) {

@@ -18,7 +18,9 @@
 
 #ifdef __x86_64__
 #define PROCESSOR_HAS(feature) (__builtin_cpu_supports(feature) != 0)
+constexpr bool is_x86 = true;
 #else
+constexpr bool is_x86 = false;
 #define PROCESSOR_HAS(feature) false
 #endif
 
@@ -118,7 +120,7 @@ const std::vector<InstructionSet>& instruction_sets() {
        {"-march=x86-64-v4", "-mtune=icelake-server", "-mprefer-vector-width=512"},
        has_avx512},
       {"avx2", 8, {"-march=x86-64-v3"}, has_avx2},
-      {"portable", 4, {}, true}};
+      {"portable", 4, {}, true, !is_x86}};
   return sets;
 }
 

@@ -13,6 +13,7 @@ struct InstructionSet {
   int lanes;
   std::vector<std::string> flags;
   bool is_present;
+  bool has_fma = true;
 };
 
 /// The widest first. The last is present on every processor.

@@ -17,10 +17,10 @@ typedef unsigned long long Word;
 #define GLOBAL
 #define ON_CHIP_PARAMETER
 #define rarely(condition) __builtin_expect(condition, 0)
-#define inf_f32 __builtin_huge_valf()
-#define inf_f64 __builtin_huge_val()
-#define nan_f32 __builtin_nanf("")
-#define nan_f64 __builtin_nan("")
+#define inf_f32 __builtin_bit_cast(f32, 0x7F800000u)
+#define inf_f64 __builtin_bit_cast(f64, 0x7FF0000000000000uL)
+#define nan_f32 __builtin_bit_cast(f32, 0x7FC00000u)
+#define nan_f64 __builtin_bit_cast(f64, 0x7FF8000000000000uL)
 
 extern __shared__ u64 on_chip[];
 #define thread_index() ((i32)threadIdx.x)
@@ -29,11 +29,8 @@ extern __shared__ u64 on_chip[];
 #define group_barrier() __syncthreads()
 #define has_failed(status) (status->has_failed != 0)
 
-INLINE bool opaque(bool condition) {
-  i32 word = condition;
-  asm volatile("" : "+r"(word));
-  return word != 0;
-}
+#define count_in_step(condition) __popc(__ballot_sync(~0u, condition))
+#define any_in_step(condition) __any_sync(~0u, condition)
 
 INLINE i32 as_i32(f32 x) { return __float_as_int(x); }
 INLINE u32 as_u32(f32 x) { return __float_as_uint(x); }

@@ -89,11 +89,13 @@ SATURATE(i32, INT_MIN, INT_MAX)
   }
 ROUGH(log2, "lg2") ROUGH(exp2, "ex2") ROUGH(sin, "sin") ROUGH(cos, "cos")
 ROUGH(sqrt, "sqrt") ROUGH(rsqrt, "rsqrt") ROUGH(reciprocal, "rcp")
-INLINE bool opaque(bool condition) {
-  i32 word = condition;
-  asm volatile("" : "+r"(word));
-  return word != 0;
+INLINE i32 count_in_step(bool condition) {
+  u32 votes;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+               : "=r"(votes) : "r"((u32)condition));
+  return popcount(votes);
 }
+#define any_in_step(condition) (count_in_step(condition) != 0)
 #else
 #define rough_log2 native_log2
 #define rough_exp2 native_exp2
@@ -102,5 +104,7 @@ INLINE bool opaque(bool condition) {
 #define rough_sqrt native_sqrt
 #define rough_rsqrt native_rsqrt
 #define rough_reciprocal native_recip
-#define opaque(condition) (condition)
+// No thread is known to be in step with another.
+#define count_in_step(condition) 0
+#define any_in_step(condition) (condition)
 #endif

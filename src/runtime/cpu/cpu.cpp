@@ -62,6 +62,7 @@ class CpuDevice : public Device {
     name = "cpu:" + instructions.name;
     description = describe(instructions, threads);
     target.lanes = instructions.lanes;
+    target.has_fma = instructions.has_fma;
   }
 
   DeviceAllocator* allocator() override { return nullptr; }

@@ -47,7 +47,8 @@ class OpenclDevice : public GroupDevice {
       cl_kernel kernel =
           loader().clCreateKernel(module->program.get(), descriptor.name.c_str(), &result);
       check(result, "find a kernel");
-      module->kernels.push_back({{kernel, loader().clReleaseKernel}, measure(kernel)});
+      module->kernels.push_back(
+          {{kernel, loader().clReleaseKernel}, measure(kernel, descriptor.group_size)});
     }
     return module;
   }
@@ -113,7 +114,7 @@ class OpenclDevice : public GroupDevice {
     return built(created, result);
   }
 
-  Occupancy measure(cl_kernel kernel) const {
+  Occupancy measure(cl_kernel kernel, int group_size) const {
     cl_ulong fixed_bytes = 0;
     check(loader().clGetKernelWorkGroupInfo(kernel, hardware_.id, CL_KERNEL_LOCAL_MEM_SIZE,
                                             sizeof fixed_bytes, &fixed_bytes, nullptr),
@@ -122,7 +123,7 @@ class OpenclDevice : public GroupDevice {
                                               max_on_chip_bytes);
     // The margin is for the driver's alignment.
     return {hardware_.number<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS) *
-                (hardware_.is_gpu() ? groups_per_gpu_unit : 2),
+                (hardware_.is_gpu() && group_size < 1024 ? groups_per_gpu_unit : 2),
             std::max<std::int64_t>(bytes - static_cast<std::int64_t>(fixed_bytes) - 256, 0)};
   }
 
