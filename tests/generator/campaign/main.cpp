@@ -105,6 +105,7 @@ int campaign(const std::vector<std::string>& words) {
   const std::uint64_t count = std::stoull(words[2]);
   std::uint64_t failures = 0;
   for (std::uint64_t seed = first; seed - first < count; ++seed) {
+    if (seed != first && (seed - first) % 10 == 0) fmt::print(stderr, "at seed {}\n", seed);
     const Sample sample = generate(seed);
     const auto found = trial(sample, device);
     if (!found) continue;
