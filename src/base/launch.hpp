@@ -42,6 +42,7 @@ struct KernelArgument {
   Scalar type = Scalar::i64;
   std::string name;
   bool is_small = false;
+  bool is_per_team = false;  ///< scratch memory of which a team, not a lane, has its own
   std::optional<Rows> rows;
 
   // Of an accumulated array:
@@ -61,6 +62,7 @@ struct KernelDescriptor {
   std::vector<KernelArgument> arguments;
   double cost = 1;         ///< of one iteration, in simple operations
   bool is_uneven = false;  ///< whether that cost is only a guess, and may differ among iterations
+  bool has_teams = false;  ///< whether an iteration has a whole group, or all the lanes
   bool prints = false;
   bool reports_progress = false;
 

@@ -8,6 +8,9 @@ namespace treadle {
 struct Target {
   enum class Dialect { cpp, cuda, opencl };
 
+  /// The room for the arrays of one team. OpenCL promises this much, and a CPU has it in cache.
+  static constexpr int on_chip_bytes = 32 << 10;
+
   Dialect dialect = Dialect::cpp;
   int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
   int max_group_size = 1024;  ///< a power of two

@@ -68,7 +68,7 @@ class KernelPrinter : public Printer {
   }
 
   std::string address(const Node& node) const {
-    return fmt::format("&{}[{}]", name(node.operands[0]), value(node.operands[2]));
+    return fmt::format("&{}[{}]", name(node.operands[0]), value(node.subscripts()[0]));
   }
 
   /// The last argument of a masked access; one for all lanes has none.
@@ -130,7 +130,7 @@ class KernelPrinter : public Printer {
         return define(id,
                       fmt::format("swap_if(({}{}*){}, {}, {})",
                                   is_global ? dialect_.global : dialect_.on_chip_pointer, type,
-                                  address(node), value(node.operands[3]), value(node.operands[1])));
+                                  address(node), value(node.operands[2]), value(node.operands[1])));
       }
       case Op::fail:
       case Op::print:

@@ -33,7 +33,9 @@ struct Pins {
   bool serial = false;
   bool unroll = false;
   bool progress = false;
+  bool lanes = false;
   int team = 0;
+  Ids disjoint;  ///< storage that the author promises no two iterations share
 };
 
 struct Node {
@@ -51,6 +53,8 @@ struct Node {
   bool is_undefined = false;  ///< an array that is written before it is read
   bool is_small = false;      ///< a kernel's parameter that the launch finds under `small_limit`
   bool is_private = false;    ///< an array of which each thread or lane has its own
+  bool is_scratch = false;    ///< an array parameter that the runtime provides for one launch
+  bool is_team_wide = false;  ///< an update that only the inner loop around it accumulates
   Pins pins;
   Region body;
   Region otherwise;
@@ -63,16 +67,17 @@ struct Node {
     return op == Op::array || op == Op::array_parameter || op == Op::table ||
            op == Op::on_chip_array || op == Op::on_chip_part;
   }
-  bool is_access() const { return op == Op::load || op == Op::store || op == Op::update; }
+  bool is_atomic() const { return op == Op::atomic || op == Op::atomic_swap_if; }
+  bool is_access() const { return op >= Op::load && op <= Op::atomic_swap_if; }
   bool has_value() const {
-    return effect() <= Effect::reads || op == Op::ticket || op == Op::atomic ||
-           op == Op::atomic_swap_if || op == Op::has_failed || op == Op::any_in_step ||
+    return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
+           op == Op::scatter_atomic || op == Op::has_failed || op == Op::any_in_step ||
            op == Op::count_in_step;
   }
   Id target() const { return static_cast<Id>(number); }
-  /// The indices of a load, store or update.
+  /// The indices of an access.
   std::span<const Id> subscripts() const {
-    return std::span(operands).subspan(op == Op::load ? 1 : 2);
+    return std::span(operands).subspan(op == Op::load ? 1 : op == Op::atomic_swap_if ? 3 : 2);
   }
   /// The index nodes of a counted or parallel loop.
   std::span<const Id> indices() const {

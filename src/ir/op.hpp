@@ -20,6 +20,8 @@ namespace treadle::ir {
   X(array, declares, -1, own)        /* extents; starts as zeros unless marked otherwise */       \
   X(index, declares, 2, same)        /* begin, end; opens the body of its loop */                 \
   X(is_gpu, pure, 0, own)                                                                         \
+  X(device_lanes, pure, 0, own)                                                                   \
+  X(on_chip_bytes, pure, 0, own)                                                                  \
   X(add, pure, 2, same)                                                                           \
   X(subtract, pure, 2, same)                                                                      \
   X(multiply, pure, 2, same)                                                                      \
@@ -65,6 +67,9 @@ namespace treadle::ir {
   X(load, reads, -1, own)            /* storage, indices */                                       \
   X(store, writes, -1, own)          /* storage, value, indices */                                \
   X(update, writes, -1, own)         /* the same, joined to the old value by `combine` */         \
+  X(prefix, acts, -1, own)           /* an update by `add` that gives the old value, in order */  \
+  X(atomic, acts, -1, own)           /* an update that gives the old value, in any order */       \
+  X(atomic_swap_if, acts, -1, own)   /* storage, value, expected, indices; gives the old value */ \
   X(copy, writes, 2, own)            /* target array, source array */                             \
   X(swap, writes, 2, own)            /* two arrays of one shape */                                \
   X(check, acts, -1, own)            /* condition, values; number: the message */                 \
@@ -84,7 +89,6 @@ namespace treadle::ir {
   X(release, acts, 1, own)           /* array */                                                  \
   /* Kernels. */                                                                                  \
   X(ticket, acts, 1, own)            /* first position; gives one that no lane has taken    */    \
-  X(atomic, acts, 3, own)            /* array, value, index; `combine`; gives the old value */    \
   X(any_in_step, acts, 1, own)       /* condition; a vote that all of a warp or packet reach */   \
   X(count_in_step, acts, 1, own)     /* the same; a device that cannot count gives 0 */           \
   /* Kernels for threads. */                                                                      \
@@ -95,7 +99,6 @@ namespace treadle::ir {
   X(on_chip_array, declares, 1, own) /* extent */                                                 \
   X(on_chip_part, declares, 1, own)  /* its first byte in the on-chip memory of the launch */     \
   X(barrier, acts, 0, own)                                                                        \
-  X(atomic_swap_if, acts, 4, own)    /* array, new bits, index, expected bits; gives old bits */  \
   /* Kernels for SIMD lanes. A scalar operand stands for the same value in each lane. */          \
   X(lane_index, pure, 0, own)                                                                     \
   X(lane_rank, pure, 1, own)         /* mask: for each lane, how many before it are set */        \
@@ -108,6 +111,7 @@ namespace treadle::ir {
   X(gather, reads, 3, own)           /* array, indices, mask */                                   \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
+  X(scatter_atomic, acts, -1, own)   /* an atomic or atomic_swap_if in each lane of a mask */     \
   X(scatter_update, writes, 5, own)  /* the same and whether threads share it; `combine` */
 
 // clang-format on

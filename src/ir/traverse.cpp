@@ -62,7 +62,8 @@ std::set<Id> nodes_in(const Function& function, const Region& region) {
 std::set<Id> written_in(const Function& function, const Region& region) {
   std::set<Id> written;
   walk(function, region, [&](Id, const Node& node) {
-    if (node.effect() == Effect::writes || node.op == Op::atomic || node.op == Op::atomic_swap_if) {
+    if (node.effect() == Effect::writes || node.op == Op::prefix || node.is_atomic() ||
+        node.op == Op::scatter_atomic) {
       written.insert(node.operands[0]);
     }
     if (node.op == Op::swap) written.insert(node.operands[1]);

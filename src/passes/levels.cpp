@@ -49,6 +49,9 @@ void choose_levels(Function& function, const std::vector<analysis::Accumulation>
   }
   rewrite(function, [&](Builder& b, Id id, Node& node) {
     if (node.op == Op::is_gpu) return b.boolean(target.has_groups() && kernel_of[id] != Id::none);
+    if (node.op == Op::device_lanes)
+      return b.number(node.type, target.has_groups() ? 32 : target.lanes);
+    if (node.op == Op::on_chip_bytes) return b.number(node.type, Target::on_chip_bytes);
     if (node.op != Op::update || accumulated.contains({kernel_of[id], node.operands[0]})) return id;
     b.update_in_order(node.combine, node.operands[0], node.operands[1], node.subscripts());
     return Id::none;

@@ -70,7 +70,7 @@ Id Tallies::atomically(Builder& b, Op combine, Id array, Id value, Id index) con
     const Id old = b.load(expected);
     const Id joined = b.bitcast(bits, b.apply(combine, {b.bitcast(type, old), value}));
     const Id found =
-        b.append({.op = Op::atomic_swap_if, .type = bits, .operands = {array, joined, index, old}});
+        b.append({.op = Op::atomic_swap_if, .type = bits, .operands = {array, joined, old, index}});
     b.exit_if(b.equal(found, old), attempt);
     b.store(expected, found);
   });
