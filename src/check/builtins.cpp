@@ -63,6 +63,7 @@ std::vector<std::string> Scope::builtin_names() {
                                  "all",    "len",    "transpose", "reshape",    "swap",
                                  "assert", "print",  "bitcast",   "rotate_left"};
   for (const auto& entry : elementwise) names.push_back(entry.first);
+  for (std::string& name : atomic_names()) names.push_back(std::move(name));
   return names;
 }
 
@@ -130,7 +131,7 @@ std::optional<Term> Scope::builtin(const Node& node, const Type* hint) {
   }
   if (name == "len" || name == "transpose" || name == "reshape") return shape_builtin(node, hint);
   if (name == "assert" || name == "print") return message(node);
-  return std::nullopt;
+  return atomic(node);
 }
 
 Term Scope::array_argument(const Node& node, const Type* hint) {

@@ -158,7 +158,7 @@ Term Scope::use_constant(const Constant& constant, const Node& node, const Type*
 std::optional<Value> Scope::value_now(const Term& term) {
   if (term.kind == Kind::constant) return term.value;
   const auto needs_run = [](const Term& part) {
-    return part.kind == Kind::variable || part.kind == Kind::is_gpu ||
+    return part.kind == Kind::variable || part.kind == Kind::device ||
            part.kind >= Kind::leave_loop;
   };
   if (contains(term, needs_run)) return std::nullopt;

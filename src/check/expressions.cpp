@@ -33,6 +33,22 @@ std::size_t field_number(const Type& type, const syntax::Node& node) {
   return number;
 }
 
+Term device_property(const syntax::Node& node) {
+  static const std::map<std::string, ir::Op> properties{{"is_gpu", ir::Op::is_gpu},
+                                                        {"lanes", ir::Op::device_lanes},
+                                                        {"on_chip_bytes", ir::Op::on_chip_bytes}};
+  const auto found = properties.find(node.text);
+  if (found == properties.end()) {
+    throw Diagnostic("unknown-field", node.where,
+                     fmt::format("`device` has no field `{}`", node.text),
+                     "it has `is_gpu`, `lanes` and `on_chip_bytes`");
+  }
+  const Scalar type = found->second == ir::Op::is_gpu ? Scalar::boolean : Scalar::i64;
+  Term term{Kind::device, Type::of(type), node.where};
+  term.op = found->second;
+  return term;
+}
+
 }  // namespace
 
 Term Scope::expression(const Node& node, const Type* hint) {
@@ -98,9 +114,9 @@ Term Scope::member(const Node& node, const Type* hint) {
     throw Diagnostic("type-mismatch", node.where,
                      fmt::format("`{}` is not a value", node.where.text()));
   }
-  if (node[0].kind == Is::name && node[0].text == "device" && node.text == "is_gpu" &&
-      local("device") == nullptr) {
-    return {Kind::is_gpu, Type::of(Scalar::boolean), node.where};
+  if (node[0].kind == Is::name && node[0].text == "device" && local("device") == nullptr &&
+      !global(node[0])) {
+    return device_property(node);
   }
   Term object = expression(node[0]);
   const std::size_t number = field_number(object.type, node);

@@ -138,6 +138,10 @@ class Scope {
   Term message(const Node& node);
   Term bitcast(const Node& node);
 
+  // atomics.cpp
+  static std::vector<std::string> atomic_names();
+  std::optional<Term> atomic(const Node& node);
+
   // statements.cpp
   Term block(const Node& node, const Type* hint, bool gives_value);
   Term statement(const Node& node);

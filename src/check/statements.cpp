@@ -72,7 +72,9 @@ Term Scope::statement(const Node& node) {
     default: break;
   }
   Term term = any_expression(node, nullptr);
-  if (term.type.is_nothing() || (term.kind == Kind::call && may_assign(term))) return term;
+  const bool acts =
+      term.kind == Kind::call || term.kind == Kind::atomic || term.kind == Kind::exchange;
+  if (term.type.is_nothing() || (acts && may_assign(term))) return term;
   throw Diagnostic("unused-value", node.where, "this value is not used",
                    "`return` it, or drop it with `let _ = ...;`");
 }
@@ -250,6 +252,18 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
     before(Kind::parallel).team = static_cast<int>(size);
     return;
   }
+  if (name == "disjoint") {
+    before(Kind::parallel);
+    require(count > 0, "takes the arrays that it vouches for");
+    for (const Node& argument : directive.children) {
+      const Term& array = statement->promised.emplace_back(expression(argument));
+      const Term* root = &array;
+      while (root->kind == Kind::field) root = &(*root)[0];
+      require(root->kind == Kind::variable && array.type.is_array(), "takes the names of arrays");
+      require_place(array, "promise anything about");
+    }
+    return;
+  }
   if (name == "fast" || name == "exact") {
     mode.is_fast = name == "fast";
   } else if (name == "unchecked") {
@@ -258,12 +272,14 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
     before(Kind::for_loop).unroll = true;
   } else if (name == "serial") {
     before(Kind::parallel).serial = true;
+  } else if (name == "lanes") {
+    before(Kind::parallel).lanes = true;
   } else if (name == "progress") {
     before(Kind::parallel).progress = true;
   } else {
     throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
                      suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
-                                    "profile", "progress"}));
+                                    "lanes", "disjoint", "profile", "progress"}));
   }
   require(count == 0, "takes no arguments");
 }

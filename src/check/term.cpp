@@ -14,7 +14,8 @@ bool may_assign(const Term& term) {
     for (std::size_t i = 0; part.kind == Kind::call && i < part.operands.size(); ++i) {
       if (part.callee->parameter(i).is_assignable()) return true;
     }
-    return part.kind == Kind::assign || part.kind == Kind::update || part.kind == Kind::swap;
+    return part.kind == Kind::assign || part.kind == Kind::update || part.kind == Kind::swap ||
+           part.kind == Kind::atomic || part.kind == Kind::exchange;
   });
 }
 

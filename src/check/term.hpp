@@ -32,7 +32,9 @@ enum class Kind {
   reshape,      // array, extents...
   zeros,        // sizes
   conform,      // value, sizes: the value, after a check that it has those sizes
-  is_gpu,
+  device,       // `op` is the property
+  atomic,       // place, expected?, value; `op`, and `combine` for `Op::atomic`
+  exchange,     // place, value
 
   sizes,     // for an array type its extents, each `absent` when free; for a tuple, sizes?...
   new_size,  // in a parameter's sizes: binds the variable `number`
@@ -66,6 +68,7 @@ struct Term {
   Location where;
   std::vector<Term> operands;
   ir::Op op = ir::Op::add;
+  ir::Op combine = ir::Op::add;
   std::size_t number = 0;
   Value value;
   const Instance* callee = nullptr;
@@ -73,6 +76,7 @@ struct Term {
   std::vector<std::string> pieces;        ///< the text around the values of a message
   Mode mode;
   ir::Pins pins;
+  std::vector<Term> promised;  ///< the variables that `@disjoint` names
   bool is_inclusive = false;
   bool is_unbroadcast = false;  ///< the operands must have the very same shape
   bool is_mirrored = false;     ///< `a > b` is `less` with its operands exchanged after evaluation

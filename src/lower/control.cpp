@@ -162,6 +162,9 @@ void Lowering::range_loop(const Term& term) {
     });
     --parallel_depth_;
     function_[loop].pins = term.pins;
+    for (const Term& array : term.promised) {
+      for (const Tensor& leaf : view(array)) function_[loop].pins.disjoint.push_back(leaf.storage);
+    }
     return;
   }
   b.scope(Op::block, [&](Id whole) {

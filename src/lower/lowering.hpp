@@ -112,6 +112,9 @@ class Lowering {
   void swap(const Term& term);
   void bind(const Term& term);
 
+  // atomics.cpp
+  Id atomic(const Term& term);
+
   // control.cpp
   void statement(const Term& term);
   Parts block(const Term& term);

@@ -49,10 +49,10 @@ Parts Lowering::view(const Term& term) {
     case Kind::block: return block(term);
     case Kind::reduce: return {scalar_tensor(term.type.scalar, reduction(term))};
     case Kind::extent: return {scalar_tensor(Scalar::i64, view(term[0])[0].shape[term.number])};
-    case Kind::is_gpu: {
-      const Id answer = builder_.pure(Op::is_gpu, Scalar::boolean, {});
-      return {scalar_tensor(Scalar::boolean, answer)};
-    }
+    case Kind::device:
+      return {scalar_tensor(term.type.scalar, builder_.pure(term.op, term.type.scalar, {}))};
+    case Kind::atomic:
+    case Kind::exchange: return {scalar_tensor(term.type.scalar, atomic(term))};
     case Kind::zeros: return allocate(term.type, shapes(term.type, term[0]), "");
     case Kind::conform: {
       const std::vector<Ids> wanted = shapes(term.type, term[1]);
