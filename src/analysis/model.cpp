@@ -42,8 +42,9 @@ Fact either(Fact a, const Fact& b) {
 
 }  // namespace
 
-void Model::tell_iterations_apart(Id loop) {
+void Model::tell_iterations_apart(Id loop, std::set<Id> counters) {
   loop_ = loop;
+  counters_ = std::move(counters);
   in_loop_ = ir::nodes_in(function_, function_[loop].body);
   written_ = ir::written_in(function_, function_[loop].body);
 }
@@ -169,6 +170,19 @@ Polynomial Model::power_of_two(const Polynomial& count, Scalar type) {
   });
 }
 
+Polynomial Model::choice(Id condition, int iteration, const Polynomial& chosen,
+                         const Polynomial& other) {
+  return atom({Op::select, Id::none, 0, {value(condition, iteration), chosen, other}},
+              [&](const Polynomial& self) {
+                const auto arm = [&](bool holds) {
+                  Facts facts = facts_of({condition, holds}, iteration);
+                  facts.insert(facts.begin(), {{equals(self, holds ? chosen : other)}});
+                  return as_one(facts);
+                };
+                return Facts{either(arm(true), arm(false))};
+              });
+}
+
 std::optional<Polynomial> Model::derived(Id id, int iteration) {
   const Node& node = function_[id];
   const auto operand = [&](std::size_t i) { return value(node.operands[i], iteration); };
@@ -200,6 +214,8 @@ std::optional<Polynomial> Model::derived(Id id, int iteration) {
     case Op::negate: return exact(operand(0) * -1);
     case Op::convert:
       if (is_float(function_[node.operands[0]].type)) return std::nullopt;
+      if (function_[node.operands[0]].type == Scalar::boolean)
+        return choice(node.operands[0], iteration, 1, 0);
       return ranges_.may_wrap(id) ? wrapped(id, operand(0)) : operand(0);
     case Op::shift_left:
     case Op::shift_right: {
@@ -232,16 +248,7 @@ std::optional<Polynomial> Model::derived(Id id, int iteration) {
         return Facts{{{{(operand(0) - self) * sign}, {(operand(1) - self) * sign}}},
                      {{equals(self, operand(0))}, {equals(self, operand(1))}}};
       });
-    case Op::select:
-      return atom({node.op, Id::none, 0, {operand(0), operand(1), operand(2)}},
-                  [&](const Polynomial& self) {
-                    const auto arm = [&](bool holds) {
-                      Facts facts = facts_of({node.operands[0], holds}, iteration);
-                      facts.insert(facts.begin(), {{equals(self, operand(holds ? 1 : 2))}});
-                      return as_one(facts);
-                    };
-                    return Facts{either(arm(true), arm(false))};
-                  });
+    case Op::select: return choice(node.operands[0], iteration, operand(1), operand(2));
     default: return std::nullopt;
   }
 }

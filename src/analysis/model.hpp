@@ -19,12 +19,14 @@ class Model {
       : function_(function), ranges_(ranges), wrapping_(wrapping) {}
 
   /// From now on the nodes of `loop` have one value in each of two iterations, 0 and 1.
-  void tell_iterations_apart(ir::Id loop);
+  /// `counters` is the storage that only grows while it runs, by prefix sums or atomic additions.
+  void tell_iterations_apart(ir::Id loop, std::set<ir::Id> counters = {});
 
   /// `to - from`, if that is a constant.
   std::optional<std::int64_t> distance(ir::Id from, ir::Id to);
   /// Whether `condition` holds wherever `guards` do.
   bool proves(const Guards& guards, ir::Id condition);
+  bool is_never_negative(const Guards& guards, ir::Id integer);
   /// Whether the two accesses cannot reach one element from two iterations of the loop.
   bool never_meet(const Access& first, const Access& second);
 
@@ -48,6 +50,13 @@ class Model {
   Polynomial with_dividends_split(Polynomial form) const;
   /// The pairs of atoms that play one part in the two iterations.
   std::vector<std::pair<Atom, Atom>> twins() const;
+  /// That two iterations take slots that do not overlap, for the counters that `facts` speak of.
+  Facts slot_lemmas(const Facts& facts);
+  /// Whether `goal`, which is made on demand, cannot hold together with `guards`.
+  bool refutes(const Guards& guards, const std::function<Facts()>& goal);
+  /// A value that is `chosen` where `condition` holds, and else `other`.
+  Polynomial choice(ir::Id condition, int iteration, const Polynomial& chosen,
+                    const Polynomial& other);
   Facts facts_of(const Guard& guard, int iteration, int depth = 0);
   /// Adds the facts that bear on `goal`: those of its atoms, and the `context` that shares one.
   Facts completed(Facts goal, Facts context) const;
@@ -58,6 +67,7 @@ class Model {
   ir::Id loop_ = ir::Id::none;
   std::set<ir::Id> in_loop_;
   std::set<ir::Id> written_;
+  std::set<ir::Id> counters_;
   std::map<std::pair<ir::Id, int>, Polynomial> values_;
   std::map<Key, Atom> atoms_;
   std::set<Polynomial> powers_;

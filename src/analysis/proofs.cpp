@@ -1,5 +1,6 @@
 // The questions that a Model answers.
 #include <algorithm>
+#include <array>
 
 #include "analysis/model.hpp"
 
@@ -98,23 +99,60 @@ std::optional<std::int64_t> Model::distance(ir::Id from, ir::Id to) {
   }
 }
 
-bool Model::proves(const Guards& guards, ir::Id condition) {
-  const ir::Node& node = function_[condition];
-  if (node.op == ir::Op::in_range &&
-      ranges_[node.operands[0]].within({0, ranges_[node.operands[1]].low - 1})) {
-    return true;
+Model::Facts Model::slot_lemmas(const Facts& facts) {
+  std::set<Atom> present;
+  for (const Monomial& monomial : monomials_in(facts))
+    present.insert(monomial.begin(), monomial.end());
+  std::array<ir::Ids, 2> slots;
+  for (const auto& [key, atom] : atoms_) {
+    const auto& [op, id, iteration, operands] = key;
+    if (op != ir::Op::constant || !present.contains(atom) || !in_loop_.contains(id)) continue;
+    if (function_[id].is_access() && counters_.contains(function_[id].operands[0]))
+      slots[iteration].push_back(id);
   }
+  Facts lemmas;
+  for (const ir::Id first : slots[0]) {
+    for (const ir::Id second : slots[1]) {
+      const ir::Node& a = function_[first];
+      const ir::Node& b = function_[second];
+      if (a.operands[0] != b.operands[0]) continue;
+      Fact cases{{at_most(value(first, 0) + value(a.operands[1], 0), value(second, 1))},
+                 {at_most(value(second, 1) + value(b.operands[1], 1), value(first, 0))}};
+      for (std::size_t axis = 0; axis < a.subscripts().size(); ++axis) {
+        const Polynomial left = value(a.subscripts()[axis], 0);
+        const Polynomial right = value(b.subscripts()[axis], 1);
+        cases.insert(cases.end(), {{below(left, right)}, {below(right, left)}});
+      }
+      lemmas.push_back(std::move(cases));
+    }
+  }
+  return lemmas;
+}
+
+bool Model::refutes(const Guards& guards, const std::function<Facts()>& goal) {
   try {
     Facts context;
     for (std::size_t i = guards.size() - std::min(guards.size(), max_guards); i < guards.size();
          ++i) {
       for (Fact& fact : facts_of(guards[i], 0)) context.push_back(std::move(fact));
     }
-    return contradict(completed(facts_of({condition, false}, 0), std::move(context)),
-                      bounds_effort);
+    return contradict(completed(goal(), std::move(context)), bounds_effort);
   } catch (const TooComplex&) {
     return false;
   }
+}
+
+bool Model::is_never_negative(const Guards& guards, ir::Id integer) {
+  return refutes(guards, [&] { return Facts{{{below(value(integer, 0), 0)}}}; });
+}
+
+bool Model::proves(const Guards& guards, ir::Id condition) {
+  const ir::Node& node = function_[condition];
+  if (node.op == ir::Op::in_range &&
+      ranges_[node.operands[0]].within({0, ranges_[node.operands[1]].low - 1})) {
+    return true;
+  }
+  return refutes(guards, [&] { return facts_of({condition, false}, 0); });
 }
 
 bool Model::never_meet(const Access& first, const Access& second) {
@@ -138,6 +176,9 @@ bool Model::never_meet(const Access& first, const Access& second) {
       for (const Guard& guard : (iteration == 0 ? first : second).guards) {
         for (Fact& fact : facts_of(guard, iteration)) context.push_back(std::move(fact));
       }
+    }
+    if (!counters_.empty()) {
+      for (Fact& lemma : slot_lemmas(completed(goal, context))) goal.push_back(std::move(lemma));
     }
     std::set<std::pair<Atom, Polynomial>> done;
     for (const Constraint& equation : same_element) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/model.hpp"
+#include "ir/traverse.hpp"
 
 namespace treadle::analysis {
 namespace {
@@ -25,88 +26,159 @@ bool share_indices(const Node& loop, const Node& a, const Node& b) {
   });
 }
 
-std::optional<Conflict> find_conflict(const ir::Function& function, Ranges& ranges, Id loop,
-                                      const std::vector<Access>& accesses) {
-  std::optional<Model> model;
-  for (const Access& write : accesses) {
-    if (function[write.node].op == Op::load) continue;
-    for (const Access& other : accesses) {
-      const bool is_done = function[other.node].op != Op::load && &other < &write;
-      if (is_done || share_indices(function[loop], function[write.node], function[other.node]))
-        continue;
-      if (!model)
-        model.emplace(function, ranges, Model::Wrapping::ignored).tell_iterations_apart(loop);
-      if (!model->never_meet(write, other)) return Conflict{&write, &other};
-    }
+/// Whether the two are parts of one accumulation or of one prefix sum.
+bool accumulate_alike(const Node& a, const Node& b) {
+  return (a.op == Op::update || a.op == Op::prefix) && a.op == b.op && a.combine == b.combine;
+}
+
+const char* verb_of(const Node& access) {
+  switch (access.op) {
+    case Op::load: return "reads";
+    case Op::store: return "writes";
+    case Op::update: return "accumulates into";
+    case Op::prefix: return "takes a prefix sum of";
+    default: return "atomically uses";
   }
-  return std::nullopt;
+}
+
+std::string ways_out(const Node& storage, const Node& write, const Node& other) {
+  if (write.is_atomic() || other.is_atomic()) {
+    return "make every use in the loop atomic (`atomic_load` reads and `atomic_exchange` writes), "
+           "move the other use out of the loop, or use `for`";
+  }
+  if (write.op == Op::prefix || other.op == Op::prefix) {
+    return "use only `prefix_add` on it in the loop (adding 0 reads the sum so far), move the "
+           "other use out of the loop, or use `for`";
+  }
+  if (!storage.is_array()) {
+    return "declare it inside the loop, only accumulate into it (as with `+=` or "
+           "`x = max(x, v)`), take running totals with `prefix_add`, or use `for`";
+  }
+  return fmt::format(
+      "give each iteration its own elements, write into a second array, only accumulate (as with "
+      "`+=`), or use `for`; if no two iterations can meet, say so with `@disjoint({})`",
+      storage.name);
 }
 
 [[noreturn]] void report(const ir::Function& function, Id loop, Id storage, const Node& write,
                          const Node& other) {
-  const bool is_array = function[storage].is_array();
-  const std::string subject =
-      fmt::format("{}`{}`", is_array ? "an element of " : "", function[storage].name);
-  const char* first_verb = write.op == Op::update ? "accumulates into" : "writes";
-  const char* second_verb = other.op == Op::load    ? "reads"
-                            : other.op == Op::store ? "writes"
-                                                    : "accumulates into";
+  const std::string subject = fmt::format(
+      "{}`{}`", function[storage].is_array() ? "an element of " : "", function[storage].name);
   const bool mixes_operators = write.op == Op::update && other.op == Op::update;
   Diagnostic diagnostic(
       "race", write.where,
       &write == &other
           ? fmt::format("two iterations may both write {}", subject)
-          : fmt::format("one iteration {} {} while another {} it{}", first_verb, subject,
-                        second_verb, mixes_operators ? " with a different operator" : ""),
-      is_array ? "give each iteration its own elements, write into a second array, only accumulate "
-                 "(as with `+=`), or use `for`"
-               : "declare it inside the loop, only accumulate into it (as with `+=` or "
-                 "`x = max(x, v)`), or use `for`");
+          : fmt::format("one iteration {} {} while another {} it{}", verb_of(write), subject,
+                        verb_of(other), mixes_operators ? " with a different operator" : ""),
+      ways_out(function[storage], write, other));
   if (&write != &other) {
-    diagnostic.notes.push_back({other.where, fmt::format("the other {} it here", second_verb)});
+    diagnostic.notes.push_back({other.where, fmt::format("the other {} it here", verb_of(other))});
   }
   diagnostic.notes.push_back({function[loop].where, "the iterations of this loop run at once"});
   throw diagnostic;
 }
 
+class RaceCheck {
+ public:
+  explicit RaceCheck(const ir::Function& function) : function_(function), ranges_(function) {}
+
+  std::vector<Accumulation> run() {
+    Guards none;
+    walk_guarded(function_, function_.body, none, [&](Id loop, const Guards& guards) {
+      if (function_[loop].op != Op::parallel) return;
+      const auto accesses = accesses_of(function_, loop, guards);
+      find_counters(loop, accesses);
+      for (const auto& [storage, uses] : accesses) check(loop, storage, uses);
+    });
+    return std::move(accumulations_);
+  }
+
+ private:
+  /// Whether the access adds a number that is never negative, and gives the old value.
+  bool counts_up(const Access& access) {
+    const Node& node = function_[access.node];
+    if (node.op != Op::prefix && (node.op != Op::atomic || node.combine != Op::add)) return false;
+    // A narrow counter wraps, and so does one with a very large step.
+    const int width = width_of(node.type);
+    if (!is_integer(node.type) || width < 32) return false;
+    const Range addend = ranges_[node.operands[1]];
+    if (addend.low >= 0) return addend.low < std::int64_t{1} << (width * 3 / 4);
+    return Model(function_, ranges_, Model::Wrapping::respected)
+        .is_never_negative(access.guards, node.operands[1]);
+  }
+
+  void find_counters(Id loop, const std::map<Id, std::vector<Access>>& accesses) {
+    counters_.clear();
+    for (const auto& [storage, uses] : accesses) {
+      if (std::all_of(uses.begin(), uses.end(), [&](const Access& a) { return counts_up(a); })) {
+        if (!lowered_elsewhere_[loop].contains(storage)) counters_.insert(storage);
+        continue;
+      }
+      // Another iteration of this loop could wind the counter back under a loop inside it.
+      const auto is_atomic = [&](const Access& a) { return function_[a.node].is_atomic(); };
+      if (std::none_of(uses.begin(), uses.end(), is_atomic)) continue;
+      ir::walk(function_, function_[loop].body, [&, wound = storage](Id id, const Node& node) {
+        if (node.op == Op::parallel) lowered_elsewhere_[id].insert(wound);
+      });
+    }
+  }
+
+  std::optional<Conflict> find_conflict(Id loop, const std::vector<Access>& accesses) {
+    std::optional<Model> model;
+    for (const Access& write : accesses) {
+      const Node& first = function_[write.node];
+      if (first.op == Op::load) continue;
+      for (const Access& other : accesses) {
+        const Node& second = function_[other.node];
+        const bool is_done = second.op != Op::load && &other < &write;
+        if (is_done || (first.is_atomic() && second.is_atomic()) ||
+            share_indices(function_[loop], first, second)) {
+          continue;
+        }
+        if (!model) {
+          model.emplace(function_, ranges_, Model::Wrapping::ignored);
+          model->tell_iterations_apart(loop, counters_);
+        }
+        if (!model->never_meet(write, other)) return Conflict{&write, &other};
+      }
+    }
+    return std::nullopt;
+  }
+
+  void check(Id loop, Id storage, const std::vector<Access>& accesses) {
+    const ir::Ids& promised = function_[loop].pins.disjoint;
+    if (std::count(promised.begin(), promised.end(), storage) > 0) return;
+    const Node& first = function_[accesses[0].node];
+    const auto outsider = std::find_if(accesses.begin(), accesses.end(), [&](const Access& access) {
+      return !accumulate_alike(first, function_[access.node]);
+    });
+    const bool only_accumulates = outsider == accesses.end();
+    const Accumulation shared{loop, storage, first.op == Op::prefix ? Op::prefix : first.combine};
+    if (only_accumulates && !function_[storage].is_array()) return accumulations_.push_back(shared);
+    if (function_[loop].is_generated) return;
+    const auto conflict = find_conflict(loop, accesses);
+    if (!conflict) return;
+    if (only_accumulates) return accumulations_.push_back(shared);
+    const Node& write = function_[conflict->first->node];
+    const Node* other = &function_[conflict->second->node];
+    // An update does not clash with its own kind: blame the use that is no accumulation.
+    if (accumulate_alike(write, *other))
+      other = accumulate_alike(write, first) ? &function_[outsider->node] : &first;
+    report(function_, loop, storage, write, *other);
+  }
+
+  const ir::Function& function_;
+  Ranges ranges_;
+  std::vector<Accumulation> accumulations_;
+  std::set<Id> counters_;  ///< of the loop being checked
+  std::map<Id, std::set<Id>> lowered_elsewhere_;
+};
+
 }  // namespace
 
 std::vector<Accumulation> check_races(const ir::Function& function) {
-  std::vector<Accumulation> accumulations;
-  Ranges ranges(function);
-  Guards none;
-  walk_guarded(function, function.body, none, [&](Id loop, const Guards& guards) {
-    if (function[loop].op != Op::parallel) return;
-    for (const auto& [storage, accesses] : accesses_of(function, loop, guards)) {
-      const Node& first = function[accesses[0].node];
-      const auto outsider =
-          std::find_if(accesses.begin(), accesses.end(), [&](const Access& access) {
-            return function[access.node].op != Op::update ||
-                   function[access.node].combine != first.combine;
-          });
-      const bool only_accumulates = outsider == accesses.end();
-      if (only_accumulates && !function[storage].is_array()) {
-        accumulations.push_back({loop, storage, first.combine});
-        continue;
-      }
-      if (function[loop].is_generated) continue;
-      const auto conflict = find_conflict(function, ranges, loop, accesses);
-      if (!conflict) continue;
-      if (only_accumulates) {
-        accumulations.push_back({loop, storage, first.combine});
-        continue;
-      }
-      const Node& write = function[conflict->first->node];
-      const Node* other = &function[conflict->second->node];
-      // An update does not clash with its own kind: blame the use that is no accumulation.
-      if (write.op == Op::update && other->op == Op::update && write.combine == other->combine) {
-        other = first.op == Op::update && first.combine == write.combine ? &function[outsider->node]
-                                                                         : &first;
-      }
-      report(function, loop, storage, write, *other);
-    }
-  });
-  return accumulations;
+  return RaceCheck(function).run();
 }
 
 }  // namespace treadle::analysis

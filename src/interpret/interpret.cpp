@@ -5,6 +5,9 @@
 #include <array>
 #include <cstring>
 
+#include "base/target.hpp"
+#include "interpret/watcher.hpp"
+
 namespace treadle::interpret {
 namespace {
 
@@ -15,12 +18,13 @@ using ir::Op;
 class Interpreter {
  public:
   Interpreter(const ir::Function& function, const Slots& arguments, const CallOptions& options,
-              std::uint64_t max_steps)
+              std::uint64_t max_steps, const Watch& watch)
       : function_(function),
         arguments_(arguments),
         options_(options),
         steps_left_(max_steps),
-        cells_(function.size()) {
+        cells_(function.size()),
+        watcher_(function, watch) {
     for (std::size_t i = 1; i < function.size(); ++i) {
       cells_[i].node = &function[static_cast<Id>(i)];
       if (cells_[i].node->op == Op::constant) cells_[i].bits = cells_[i].node->number;
@@ -63,15 +67,16 @@ class Interpreter {
       } else if (node.op == Op::exit) {
         return node.target();
       } else if (node.effect() != ir::Effect::controls) {
+        if (watcher_.is_active() && node.is_access()) watch(id, node);
         act(node, cell);
-      } else if (const Id target = control(node); target != Id::none && target != id) {
+      } else if (const Id target = control(id, node); target != Id::none && target != id) {
         return target;
       }
     }
     return Id::none;
   }
 
-  Id control(const Node& node) {
+  Id control(Id id, const Node& node) {
     switch (node.op) {
       case Op::branch: return region(at(node.operands[0]).bits != 0 ? node.body : node.otherwise);
       case Op::block: return region(node.body);
@@ -79,12 +84,20 @@ class Interpreter {
         while (true) {
           if (const Id target = region(node.body); target != Id::none) return target;
         }
-      default: return iterate(node, 0);
+      default:
+        if (!watcher_.watches(node)) return iterate(node, 0);
+        watcher_.enter(id);
+        iterate(node, 0);
+        watcher_.leave();
+        return Id::none;
     }
   }
 
   Id iterate(const Node& loop, std::size_t axis) {
-    if (axis == loop.indices().size()) return region(std::span(loop.body).subspan(axis));
+    if (axis == loop.indices().size()) {
+      if (watcher_.watches(loop)) watcher_.start_iteration();
+      return region(loop.statements());
+    }
     Cell& index = at(loop.body[axis]);
     const Bits begin = at(index.node->operands[0]).bits;
     const Bits end = at(index.node->operands[1]).bits;
@@ -117,6 +130,16 @@ class Interpreter {
       position = position * extent + index;
     }
     return position;
+  }
+
+  void watch(Id id, const Node& access) {
+    const Node& storage = function_[access.operands[0]];
+    watcher_.touch(id, storage.is_array() ? offset(access, storage) : 0, [&] {
+      std::string subscripts;
+      for (const Id index : access.subscripts())
+        subscripts += fmt::format("{}{}", subscripts.empty() ? "[" : ", ", at(index).bits);
+      return storage.name + subscripts + (subscripts.empty() ? "" : "]");
+    });
   }
 
   Bits read(const Node& access) {
@@ -155,6 +178,8 @@ class Interpreter {
     const auto operand = [&](std::size_t i) -> Cell& { return at(node.operands[i]); };
     switch (node.op) {
       case Op::is_gpu: cell.bits = 0; break;
+      case Op::device_lanes: cell.bits = 1; break;
+      case Op::on_chip_bytes: cell.bits = Target::on_chip_bytes; break;
       case Op::parameter: cell.bits = arguments_[node.number].bits; break;
       case Op::array_parameter:
         cell.array = arguments_[node.number].array;
@@ -164,11 +189,18 @@ class Interpreter {
       case Op::array: allocate(node, cell); break;
       case Op::load: cell.bits = read(node); break;
       case Op::store: write(node, operand(1).bits); break;
-      case Op::update: {
-        const std::array operands{read(node), operand(1).bits};
+      case Op::update:
+      case Op::prefix:
+      case Op::atomic: {
+        cell.bits = read(node);
+        const std::array operands{cell.bits, operand(1).bits};
         write(node, ir::evaluate(node.combine, node.type, node.type, operands.data()));
         break;
       }
+      case Op::atomic_swap_if:
+        cell.bits = read(node);
+        if (cell.bits == operand(2).bits) write(node, operand(1).bits);
+        break;
       case Op::copy:
         spend(operand(0).array->size() / 8);
         std::memcpy(operand(0).elements, operand(1).elements, operand(0).array->size());
@@ -194,14 +226,15 @@ class Interpreter {
   const CallOptions& options_;
   std::uint64_t steps_left_;
   std::vector<Cell> cells_;
+  Watcher watcher_;
   Slots results_;
 };
 
 }  // namespace
 
 Slots interpret(const ir::Function& function, const Slots& arguments, const CallOptions& options,
-                std::uint64_t max_steps) {
-  return Interpreter(function, arguments, options, max_steps).run();
+                std::uint64_t max_steps, const Watch& watch) {
+  return Interpreter(function, arguments, options, max_steps, watch).run();
 }
 
 }  // namespace treadle::interpret

@@ -9,9 +9,17 @@
 
 namespace treadle::interpret {
 
-/// Runs a function of the value stage, each loop in order and with every check. A failed check, or
-/// going past `max_steps` operations and elements, throws an Error.
+/// Which races end a run. A broken `@disjoint` promise always does.
+struct Watch {
+  bool every_loop = false;
+  /// With `every_loop`: whether the iterations of a loop may accumulate into one element.
+  std::function<bool(ir::Id loop, ir::Id storage)> accumulates;
+};
+
+/// Runs a function of the value stage, each loop in order and with every check. A failed check, a
+/// race or going past `max_steps` operations and elements, throws an Error.
 Slots interpret(const ir::Function& function, const Slots& arguments, const CallOptions& options,
-                std::uint64_t max_steps = std::numeric_limits<std::uint64_t>::max());
+                std::uint64_t max_steps = std::numeric_limits<std::uint64_t>::max(),
+                const Watch& watch = {});
 
 }  // namespace treadle::interpret

@@ -187,5 +187,76 @@ TEST(Races, Accumulations) {
                 {{"total += ", "total = "}, {"/= total", "/= a[y, 0]"}});
 }
 
+TEST(Races, PrefixSums) {
+  expect_proved("var c = 0; parallel i in 0..n { x[i] = f32(prefix_add(c, keys[i])); }",
+                {{"f32(prefix", "f32(c + prefix"}, {"keys[i])); }", "keys[i])); c += 1; }"}});
+  expect_proved("var c: [9]i32; parallel i in 0..n { x[i] = f32(prefix_add(c[keys[i]], 1)); }",
+                {{"f32(prefix", "f32(c[0] + prefix"}, {"1)); }", "1)); c[8] = 0; }"}});
+}
+
+TEST(Races, SlotsFromACounterDoNotOverlap) {
+  expect_proved("var c = 0; parallel i in 0..n { if keys[i] > 0 { x[prefix_add(c, 1)] = 1; } }",
+                {{"c, 1", "c, 0"},
+                 {"c, 1", "c, keys[i] - 1"},
+                 {"1)]", "1) / 2]"},
+                 {"c = 0", "c: u8 = 0"},
+                 {"= 1; }", "= 1; } else { let _ = prefix_add(c, -1); }"}});
+  expect_proved(R"(var c: i32 = 0;
+                   parallel i in 0..n {
+                     let keep = keys[i] > 0;
+                     let slot = prefix_add(c, i32(keep));
+                     if keep { x[slot] = 1; }
+                   })",
+                {{"if keep", "if !keep"}, {"x[slot] = 1;", "x[slot] = x[slot + 1];"}});
+  expect_proved(R"(var c = 0;
+                   parallel i in 0..n {
+                     let count = max(keys[i], 0);
+                     let first = prefix_add(c, count);
+                     for j in 0..count { x[first + j] = 1; }
+                   })",
+                {{"0..count", "0..=count"}, {"max(keys[i], 0)", "keys[i]"}});
+  expect_proved("var c: [h]i64; parallel i in 0..n { a[keys[i], prefix_add(c[keys[i]], 1)] = 1; }",
+                {{"a[keys[i],", "a[0,"}});
+  expect_proved(R"(var c = 0;
+                   parallel y in 0..h {
+                     var seen: [n]i32;
+                     parallel i in 0..w { seen[atomic_add(c, 1)] = 1; }
+                     let _ = atomic_add(c, 2);
+                   })",
+                {{"c, 2", "c, -2"}, {"atomic_add(c, 1)", "atomic_max(c, 1)"}});
+}
+
+TEST(Races, Atomics) {
+  expect_proved(R"(var t: [n]i32;
+                   parallel i in 0..n {
+                     let old = atomic_cas(t[keys[i]], 0, 1) + atomic_min(t[0], 5);
+                     x[i] = f32(old + atomic_load(t[1]));
+                   })",
+                {{"atomic_load(t[1])", "t[1]"}, {"x[i] =", "t[2] += 1; x[i] ="}});
+  expect_proved("var t: [n]i32; parallel i in 1..n { t[i] = atomic_add(t[0], 1); }",
+                {{"1..n", "0..n"}});
+}
+
+TEST(Races, Promises) {
+  expect_proved("@disjoint(x) parallel i in 0..n { x[keys[i]] = a[0, 0]; }",
+                {{"(x)", "(a)"}, {"= a[0, 0]", "= 1; a[0, 0] = 1"}});
+  expect_proved("@disjoint(a) parallel y in 0..h { parallel i in 0..w { a[keys[y], i] = 1; } }",
+                {{", i]", ", keys[i]]"}});
+}
+
+TEST(Races, MessagesShowBothUsesAndTheWayOut) {
+  const auto expect_parts = [](const std::string& body, const std::vector<std::string>& parts) {
+    const std::string error = diagnostics_of(body);
+    for (const std::string& part : parts) EXPECT_NE(error.find(part), std::string::npos) << error;
+  };
+  expect_parts("var c = 0; parallel i in 0..n { x[i] = f32(prefix_add(c, 1) + c); }",
+               {":2:44: error: one iteration takes a prefix sum of `c` while another reads it",
+                ":2:63: note: the other reads it here", "use only `prefix_add` on it"});
+  expect_parts("var c = 0; parallel i in 0..n { c += 1; let _ = atomic_max(c, i); }",
+               {":2:33: error: one iteration accumulates into `c` while another atomically uses it",
+                ":2:49: note: the other atomically uses it here", "`atomic_load` reads"});
+  expect_parts("parallel i in 0..n { x[keys[i]] = 1; }", {"say so with `@disjoint(x)`"});
+}
+
 }  // namespace
 }  // namespace treadle::testing

@@ -1,0 +1,1 @@
+treadle_test(interpreter LIBRARIES test_support)
