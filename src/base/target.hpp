@@ -14,6 +14,7 @@ struct Target {
   Dialect dialect = Dialect::cpp;
   int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
   int max_group_size = 1024;  ///< a power of two
+  int warp = 1;               ///< how many threads run in step and can trade values directly
   bool has_fma = true;
 
   /// Whether iterations run as groups of threads, and not as SIMD lanes.
@@ -21,6 +22,7 @@ struct Target {
   /// Whether its float `min` and `max` order the zeros as Treadle does.
   bool has_exact_min() const { return dialect == Dialect::cuda; }
   bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
+  bool has_barrier_votes() const { return dialect == Dialect::cuda; }
 
   auto operator<=>(const Target&) const = default;
 };

@@ -53,9 +53,9 @@ std::string Entry::emit(EmitTarget wanted) {
   if (wanted == EmitTarget::host)
     return emit::host_source(split_for(Target()).host, emit::Audience::reader);
   const Target target =
-      wanted == EmitTarget::cpu
-          ? Target{.lanes = runtime::best_instruction_set().lanes}
-          : Target{wanted == EmitTarget::cuda ? Target::Dialect::cuda : Target::Dialect::opencl};
+      wanted == EmitTarget::cpu    ? Target{.lanes = runtime::best_instruction_set().lanes}
+      : wanted == EmitTarget::cuda ? Target{.dialect = Target::Dialect::cuda, .warp = 32}
+                                   : Target{Target::Dialect::opencl};
   return generate(split_for(target), target, Variant::narrow, emit::Audience::reader).text;
 }
 

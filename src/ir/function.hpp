@@ -72,7 +72,7 @@ struct Node {
   bool has_value() const {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
            op == Op::scatter_atomic || op == Op::has_failed || op == Op::any_in_step ||
-           op == Op::count_in_step;
+           op == Op::count_in_step || op == Op::barrier_vote || op == Op::shuffle;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of an access.

@@ -99,16 +99,19 @@ namespace treadle::ir {
   X(on_chip_array, declares, 1, own) /* extent */                                                 \
   X(on_chip_part, declares, 1, own)  /* its first byte in the on-chip memory of the launch */     \
   X(barrier, acts, 0, own)                                                                        \
+  X(barrier_vote, acts, 1, own)      /* condition; a barrier that gives whether any thread has it */\
+  X(shuffle, acts, 2, own)           /* value, thread of the warp; gives that thread's value */   \
   /* Kernels for SIMD lanes. A scalar operand stands for the same value in each lane. */          \
   X(lane_index, pure, 0, own)                                                                     \
   X(lane_rank, pure, 1, own)         /* mask: for each lane, how many before it are set */        \
+  X(lane_scan, pure, 1, own)         /* values: for each lane, the sum up to and with it */       \
   X(any_lane, pure, 1, own)                                                                       \
   X(lane_count, pure, 1, own)        /* mask: how many lanes are set */                           \
   X(first_lane, pure, 1, own)        /* mask, not empty: the first that is set */                 \
   X(lane_of, pure, 2, own)           /* values, lane */                                           \
   X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
   X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
-  X(gather, reads, 3, own)           /* array, indices, mask */                                   \
+  X(gather, reads, 3, own)           /* array, indices, mask; number: 1 if they are bunched */    \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
   X(scatter_atomic, acts, -1, own)   /* an atomic or atomic_swap_if in each lane of a mask */     \

@@ -60,6 +60,7 @@ class CudaDevice : public GroupDevice {
     name = fmt::format("cuda:{}", number);
     description = hardware_.description();
     target.dialect = Target::Dialect::cuda;
+    target.warp = 32;
     memory_bytes = hardware_.memory_bytes;
     check(driver().cuDevicePrimaryCtxRetain(&context_, hardware_.id), "start the device");
   }

@@ -25,6 +25,10 @@ class OpenclDevice : public GroupDevice {
     name = fmt::format("opencl:{}", number);
     description = hardware_.description();
     target.dialect = Target::Dialect::opencl;
+    // NVIDIA's driver takes the assembly that shuffles.
+    if (hardware_.text(CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") != std::string::npos) {
+      target.warp = 32;
+    }
     target.max_group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(
         hardware_.number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), target.max_group_size)));
     memory_bytes = hardware_.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
