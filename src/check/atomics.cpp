@@ -29,7 +29,7 @@ const std::map<std::string, Operation> operations{
 
 void require_supported(const std::string& name, const Term& place) {
   const Type& type = place.type;
-  const bool takes_floats = name == "atomic_add";
+  const bool takes_floats = name == "atomic_add" || name == "prefix_add";
   const bool takes_narrow = name == "prefix_add";
   if (type.is_scalar() && (is_integer(type.scalar) || (takes_floats && is_float(type.scalar))) &&
       (takes_narrow || width_of(type.scalar) >= 32)) {

@@ -52,7 +52,11 @@ class Shadow {
   }
 
   bool has_updates() const { return first_update_ != Id::none; }
-  bool is_needed() const { return type_ != target_.type || (target_.is_array() && shape_.empty()); }
+  bool is_needed() const {
+    if (type_ != target_.type) return true;
+    if (is_prefix()) return shape_.empty() || shape_.size() < fixed_.size();
+    return target_.is_array() && shape_.empty();
+  }
 
   /// With `b` standing before the loop, declares the shadow and redirects the updates.
   Id open(Builder& b) {
@@ -71,6 +75,11 @@ class Shadow {
       for (std::size_t axis = 0; axis < fixed_.size(); ++axis) {
         if (fixed_[axis] == Id::none) operands.push_back(node.subscripts()[axis]);
       }
+      if (is_prefix()) {
+        const Id old = inner.load(accumulation_.storage, node.subscripts());
+        const Id gain = inner.append({.op = Op::prefix, .type = type_, .operands = operands});
+        return joined(inner, old, gain);
+      }
       node.operands = std::move(operands);
       node.type = type_;
       return id;
@@ -88,26 +97,32 @@ class Shadow {
         auto next = at.begin();
         for (Id& subscript : subscripts) subscript = subscript == Id::none ? *next++ : subscript;
         const Id old = b.load(accumulation_.storage, subscripts);
-        const Id folded = is_ordered()
-                              ? b.apply(accumulation_.combine,
-                                        {old, b.bitcast(target_.type, flip_negative(b, total))})
-                              : b.convert(target_.type, b.apply(accumulation_.combine,
-                                                                {b.convert(type_, old), total}));
-        b.store(accumulation_.storage, folded, subscripts);
+        b.store(accumulation_.storage, joined(b, old, total), subscripts);
       });
     });
   }
 
  private:
+  bool is_prefix() const { return accumulation_.combine == Op::prefix; }
   bool is_mine(const Node& node) const {
-    return node.op == Op::update && node.operands[0] == accumulation_.storage &&
-           node.combine == accumulation_.combine;
+    const bool is_alike = is_prefix()
+                              ? node.op == Op::prefix
+                              : node.op == Op::update && node.combine == accumulation_.combine;
+    return is_alike && node.operands[0] == accumulation_.storage;
   }
   bool is_ordered() const { return is_float(target_.type) && !is_float(type_); }
 
   Id encoded(Builder& b, Id value) const {
     if (!is_ordered()) return b.convert(type_, value);
     return b.select(b.equal(value, value), flip_negative(b, b.bitcast(type_, value)), neutral_);
+  }
+
+  /// The target's value `old` with a `total` of the shadow folded in.
+  Id joined(Builder& b, Id old, Id total) const {
+    const Op combine = is_prefix() ? Op::add : accumulation_.combine;
+    if (is_ordered())
+      return b.apply(combine, {old, b.bitcast(target_.type, flip_negative(b, total))});
+    return b.convert(target_.type, b.apply(combine, {b.convert(type_, old), total}));
   }
 
   void each_element(Builder& b, const std::function<void(const Ids&)>& visit) const {
@@ -152,19 +167,16 @@ void add_shadows(Function& function, Region& region,
   }
 }
 
-}  // namespace
-
-void widen_float_sums(Function& function, std::vector<Accumulation>& accumulations) {
+/// Shadows the accumulations that `is_wanted`, which then name their shadows.
+void shadow_some(Function& function, std::vector<Accumulation>& accumulations,
+                 const std::function<bool(const Accumulation&)>& is_wanted) {
   const std::vector<Accumulation> before = accumulations;
   add_shadows(function, function.body, [&](Id loop) {
-    std::vector<Accumulation*> sums;
+    std::vector<Accumulation*> wanted;
     for (Accumulation& accumulation : accumulations) {
-      if (accumulation.loop == loop && function[accumulation.storage].type == Scalar::f32 &&
-          !is_extreme(accumulation.combine)) {
-        sums.push_back(&accumulation);
-      }
+      if (accumulation.loop == loop && is_wanted(accumulation)) wanted.push_back(&accumulation);
     }
-    return sums;
+    return wanted;
   });
   // An inner loop's accumulation goes wherever that of the loop around it went.
   for (std::size_t outer = 0; outer < before.size(); ++outer) {
@@ -175,6 +187,19 @@ void widen_float_sums(Function& function, std::vector<Accumulation>& accumulatio
         inner.storage = accumulations[outer].storage;
     }
   }
+}
+
+}  // namespace
+
+void widen_float_sums(Function& function, std::vector<Accumulation>& accumulations) {
+  shadow_some(function, accumulations, [&](const Accumulation& each) {
+    return function[each.storage].type == Scalar::f32 && !is_extreme(each.combine);
+  });
+}
+
+void localise_prefix_sums(Function& function, std::vector<Accumulation>& accumulations) {
+  shadow_some(function, accumulations,
+              [](const Accumulation& each) { return each.combine == Op::prefix; });
 }
 
 void regularise_accumulations(Function& function) {

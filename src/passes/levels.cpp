@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ir/traverse.hpp"
+#include "passes/prefix.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -52,6 +53,7 @@ void choose_levels(Function& function, const std::vector<analysis::Accumulation>
     if (node.op == Op::device_lanes)
       return b.number(node.type, target.has_groups() ? 32 : target.lanes);
     if (node.op == Op::on_chip_bytes) return b.number(node.type, Target::on_chip_bytes);
+    if (node.op == Op::prefix) return prefix_in_order(b, node);
     if (node.op != Op::update || accumulated.contains({kernel_of[id], node.operands[0]})) return id;
     b.update_in_order(node.combine, node.operands[0], node.operands[1], node.subscripts());
     return Id::none;

@@ -11,6 +11,7 @@
 #include "passes/memory.hpp"
 #include "passes/narrow.hpp"
 #include "passes/outline.hpp"
+#include "passes/prefix.hpp"
 #include "passes/registers.hpp"
 #include "passes/schedule.hpp"
 #include "passes/simplify.hpp"
@@ -42,6 +43,7 @@ void finish_host(ir::Function& host) {
 Split split_for(const Target& target, ir::Function function,
                 std::vector<analysis::Accumulation> accumulations) {
   widen_float_sums(function, accumulations);
+  split_prefix_sums(function, accumulations, target);
   choose_levels(function, accumulations, target);
   settle(function, "choosing levels");
   for (int round = 0; round < max_unrolling_rounds; ++round) {
