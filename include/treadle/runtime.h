@@ -30,6 +30,11 @@ typedef struct TreadleRuntime {
   /// A record is the number of a message, and then its values.
   int (*print)(TreadleCall*, const TreadleWord* record);
   int (*fail)(TreadleCall*, const TreadleWord* record);
+
+  /// A routine of an `extern fn` is four texts: its provider, its name, a letter for the result
+  /// and for each argument, and the place of the call.
+  int (*foreign)(TreadleCall*, const char* const* routine, const TreadleWord* arguments);
+  int (*is_provided)(const char* provider);
 } TreadleRuntime;
 
 /// The type of `treadle_main`, which the host code defines.

@@ -1,1 +1,1 @@
-treadle_component(base fmt::fmt)
+treadle_component(base fmt::fmt ${CMAKE_DL_LIBS})

@@ -9,6 +9,11 @@ Value scalar_value(Scalar type, Bits bits) {
 }
 
 std::vector<Type> leaf_types(const Type& type) {
+  if (type.is_complex()) {
+    Type parts = Type::of(type.scalar, type.shape);
+    parts.shape.push_back(2);
+    return {parts};
+  }
   if (type.kind != Type::Kind::record) return {type};
   std::vector<Type> leaves;
   for (const Type& field : type.fields) {
@@ -21,7 +26,7 @@ std::vector<Type> leaf_types(const Type& type) {
 }
 
 std::vector<Value> leaves_of(const Value& value) {
-  if (!value.is_record()) return {value};
+  if (!value.is_record()) return {value.parts()};
   std::vector<Value> leaves;
   for (const Value& field : value.fields()) {
     for (Value& leaf : leaves_of(field)) leaves.push_back(std::move(leaf));
@@ -30,6 +35,7 @@ std::vector<Value> leaves_of(const Value& value) {
 }
 
 Value assemble(const Type& type, const std::vector<Value>& leaves, std::size_t& next) {
+  if (type.is_complex()) return Value::complex(leaves[next++]);
   if (type.kind != Type::Kind::record) return leaves[next++];
   std::vector<Value> fields;
   for (const Type& field : type.fields) fields.push_back(assemble(field, leaves, next));

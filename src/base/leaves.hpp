@@ -1,4 +1,5 @@
 // Below the front end there are no records: a value is the list of its scalars and arrays.
+// Complex numbers are one array of floats, with one more axis for their two parts.
 #pragma once
 
 #include <vector>

@@ -21,6 +21,7 @@ struct Target {
   bool has_groups() const { return dialect != Dialect::cpp; }
   /// Whether its float `min` and `max` order the zeros as Treadle does.
   bool has_exact_min() const { return dialect == Dialect::cuda; }
+  bool has_packed_bytes() const { return dialect == Dialect::cuda; }
   bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
   bool has_barrier_votes() const { return dialect == Dialect::cuda; }
 

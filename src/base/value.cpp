@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/buffer.hpp"
 #include "treadle/error.hpp"
 
@@ -13,6 +15,37 @@ Value::Value(Scalar scalar, Shape shape, std::shared_ptr<Buffer> buffer)
 Value Value::zeros(Scalar scalar, Shape shape) {
   const std::size_t bytes = element_count(shape) * size_of(scalar);
   return {scalar, std::move(shape), std::make_shared<Buffer>(bytes, Buffer::Contents::zeros)};
+}
+
+Value Value::zeros_of(const Type& type) {
+  if (!type.is_complex()) return zeros(type.scalar, type.shape);
+  Shape shape = type.shape;
+  shape.push_back(2);
+  return complex(zeros(type.scalar, std::move(shape)));
+}
+
+Value Value::complex(const Value& parts) {
+  parts.require_numbers();
+  if (parts.is_complex_ || !is_float(parts.scalar_) || parts.shape_.empty() ||
+      parts.shape_.back() != 2) {
+    throw Error(fmt::format("complex numbers are made of floats with a last axis of 2, not `{}`",
+                            parts.type().spelling()));
+  }
+  Value value = parts;
+  value.is_complex_ = true;
+  value.shape_.pop_back();
+  return value;
+}
+
+Value Value::parts() const {
+  Value value = *this;
+  if (std::exchange(value.is_complex_, false)) value.shape_.push_back(2);
+  return value;
+}
+
+Type Value::type() const {
+  require_numbers();
+  return (is_complex_ ? Type::complex_of : Type::of)(scalar_, shape_);
 }
 
 Value Value::record(std::vector<std::string> names, std::vector<Value> fields) {
@@ -34,12 +67,12 @@ const Value& Value::operator[](std::string_view name) const {
 std::size_t Value::count() const { return element_count(shape_); }
 
 const void* Value::bytes() const {
-  require(scalar_);
+  require_numbers();
   return buffer_->on_host(Use::read);
 }
 
 void* Value::mutable_bytes() {
-  require(scalar_);
+  require_numbers();
   if (buffer_.use_count() > 1) {
     auto own = std::make_shared<Buffer>(buffer_->size(), Buffer::Contents::undefined);
     own->copy_from(*buffer_, nullptr);
@@ -48,10 +81,15 @@ void* Value::mutable_bytes() {
   return buffer_->on_host(Use::modify);
 }
 
-void Value::require(Scalar wanted) const {
+void Value::require_numbers() const {
   if (is_record()) throw Error("the value is a record, not numbers");
-  if (scalar_ != wanted) {
-    throw Error(fmt::format("the value holds {}, not {}", name_of(scalar_), name_of(wanted)));
+}
+
+void Value::require(const Type& wanted) const {
+  require_numbers();
+  if (scalar_ != wanted.scalar || is_complex_ != wanted.is_complex()) {
+    throw Error(
+        fmt::format("the value holds {}, not {}", type().element().spelling(), wanted.spelling()));
   }
 }
 

@@ -14,7 +14,7 @@ namespace treadle::cli {
 namespace {
 
 using harness::UsageError;
-using Bindings = std::map<std::string, Scalar>;
+using Bindings = std::map<std::string, Type>;
 
 /// One argument: the text that was typed, or the contents of the file that it names.
 class Source {
@@ -22,6 +22,9 @@ class Source {
   Source(const Parameter& parameter, const std::string& text)
       : origin_(fmt::format("the argument `{}`", parameter.name)), contents_(text) {
     const Type& type = parameter.type;
+    if (type.kind == Type::Kind::function) {
+      throw Error(fmt::format("{} is a function, which only Treadle code can pass", origin_));
+    }
     format_ = formats::find_format(text);
     is_json_ =
         format_ == nullptr && text.find_first_of("[{\"") == text.find_first_not_of(" \t\r\n");
@@ -68,8 +71,9 @@ Scalar common_type(Scalar a, Scalar b) {
 
 void infer(const Type& pattern, const Value& value, Bindings& bindings) {
   if (pattern.kind == Type::Kind::parameter) {
-    Scalar& bound = bindings.emplace(pattern.name, value.scalar()).first->second;
-    bound = common_type(bound, value.scalar());
+    Type& bound = bindings.emplace(pattern.name, value.type().element()).first->second;
+    bound.scalar = common_type(bound.scalar, value.scalar());
+    if (value.is_complex()) bound.kind = Type::Kind::complex;
   }
   for (std::size_t i = 0; i < pattern.fields.size(); ++i) {
     infer(pattern.fields[i], value.fields()[i], bindings);
@@ -82,8 +86,11 @@ bool is_generic(const Type& type) {
 }
 
 Type substitute(Type type, const Bindings& bindings) {
-  if (type.kind == Type::Kind::parameter && bindings.contains(type.name)) {
-    return Type::of(bindings.at(type.name), type.shape);
+  const std::size_t dot = type.name.find('.');
+  const auto bound = bindings.find(type.name.substr(0, dot));
+  if (type.kind == Type::Kind::parameter && bound != bindings.end()) {
+    if (dot == std::string::npos) return bound->second.with_shape(type.shape);
+    return bound->second.member(type.name.substr(dot + 1)).value_or(type).with_shape(type.shape);
   }
   for (Type& field : type.fields) field = substitute(field, bindings);
   return type;
@@ -102,7 +109,7 @@ Bindings stated_types(const Signature& function, const std::map<std::string, std
                                    formats::quote(name), names.empty() ? "none" : "",
                                    fmt::join(names, ", ")));
     }
-    const std::optional<Scalar> scalar = scalar_named(text);
+    const std::optional<Type> scalar = Type::named(text);
     if (!scalar) {
       throw UsageError(
           fmt::format("`{}` needs a scalar type such as f32, not {}", name, formats::quote(text)));
@@ -196,9 +203,10 @@ Arguments Invocation::arguments_to_show(const Signature& function) const {
   const Bindings bindings = stated_types(function, texts);
   for (const Parameter& parameter : function.parameters) {
     Type type = substitute(parameter.type, bindings);
-    if (parameter.is_const || type == parameter.type || type.kind != Type::Kind::scalar) continue;
+    if (parameter.is_const || type == parameter.type || !type.fields.empty() || is_generic(type))
+      continue;
     std::replace(type.shape.begin(), type.shape.end(), any_size, std::int64_t{0});
-    arguments.emplace(parameter.name, Value::zeros(type.scalar, type.shape));
+    arguments.emplace(parameter.name, Value::zeros_of(type));
   }
   return arguments;
 }

@@ -30,7 +30,7 @@ std::string shown(const std::string& name, const Value& value, Type type) {
   const bool is_cut = type.is_array() && text.find("...") != std::string::npos;
   if (is_cut) {
     std::copy_n(leaves_of(value)[0].shape().begin(), type.shape.size(), type.shape.begin());
-    if (!value.is_record()) type = Type::of(value.scalar(), type.shape);
+    if (!value.is_record()) type = value.type();
     return fmt::format("{}{}{} =\n{}", name, name.empty() ? "" : ": ", type.spelling(), text);
   }
   if (name.empty()) return text;

@@ -48,7 +48,7 @@ Value record_as(const Value& value, const Type& type, const std::string& name, b
 
 void bind_from_value(const Type& pattern, const Value& value, check::TypeBindings& bindings) {
   if (pattern.kind == Type::Kind::parameter && !value.is_record()) {
-    Type& bound = bindings.emplace(pattern.name, Type::of(value.scalar())).first->second;
+    Type& bound = bindings.emplace(pattern.name, value.type().element()).first->second;
     if (widens_to(bound.scalar, value.scalar())) bound.scalar = value.scalar();
   }
   for (std::size_t i = 0; i < pattern.fields.size(); ++i) {
@@ -65,9 +65,10 @@ Value as_type(const Value& value, const Type& type, const std::string& name, boo
                  [](std::int64_t wanted, std::int64_t given) {
                    return wanted == any_size || wanted == given;
                  });
-  if (has_shape && value.scalar() == type.scalar) return value;
-  if (!has_shape || !may_widen || !widens_to(value.scalar(), type.scalar)) {
-    refuse(name, type, fmt::format("is `{}`", Type::of(value.scalar(), value.shape()).spelling()));
+  const bool has_form = has_shape && value.is_complex() == type.is_complex();
+  if (has_form && value.scalar() == type.scalar) return value;
+  if (!has_form || !may_widen || !widens_to(value.scalar(), type.scalar)) {
+    refuse(name, type, fmt::format("is `{}`", value.type().spelling()));
   }
   Value wide = Value::zeros(type.scalar, value.shape());
   void* target = wide.mutable_bytes();

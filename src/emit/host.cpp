@@ -45,13 +45,26 @@ class HostPrinter : public Printer {
                      node.number != static_cast<Bits>(Use::read), part));
   }
 
-  void launch(const Node& node) {
+  void open_words(std::span<const Id> arguments) {
     std::string words;
-    for (const Id argument : std::span(node.operands).subspan(1)) {
+    for (const Id argument : arguments) {
       words += fmt::format("word_of({}), ",
                            function_[argument].is_array() ? handle(argument) : value(argument));
     }
     line(fmt::format("{{ const u64 words[] = {{{}0}};", words));
+  }
+
+  void foreign(const Node& node) {
+    const Routine& routine = function_.routines[node.number];
+    open_words(node.operands);
+    line(fmt::format("  const char* const routine[] = {{{}, {}, {}, {}}};",
+                     quoted(routine.provider), quoted(routine.name), quoted(routine.passing),
+                     quoted(routine.place)));
+    line("  if (!runtime->foreign(call, routine, words)) return; }");
+  }
+
+  void launch(const Node& node) {
+    open_words(std::span(node.operands).subspan(1));
     line(fmt::format("  if (!runtime->launch(call, {}, {}, words)) return; }}", node.number,
                      value(node.operands[0])));
   }
@@ -69,6 +82,10 @@ class HostPrinter : public Printer {
       case Op::copy: return ask("copy", handles());
       case Op::swap: return ask("swap", handles());
       case Op::launch: return launch(node);
+      case Op::foreign: return foreign(node);
+      case Op::is_provided:
+        return define(id, fmt::format("runtime->is_provided({})",
+                                      quoted(function_.routines[node.number].provider)));
       case Op::fail:
       case Op::print:
         return line(fmt::format("{{ {} if (!runtime->{}(call, words)) return; }}", record(node),

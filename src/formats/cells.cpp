@@ -24,7 +24,7 @@ std::string with_point(std::string_view cell) {
 /// Whether the cell stands where a number was meant, though it may not be a valid one.
 bool is_meant_as_number(std::string_view cell) {
   static constexpr std::array missing{"na", "n/a", "null", "none", "-", "?", "\"\""};
-  if (is_number(cell) || cell.starts_with("#N/A")) return true;
+  if (is_number(cell) || complex_parts(cell) || cell.starts_with("#N/A")) return true;
   if (cell.starts_with('#') && cell.ends_with('!')) return true;
   if (std::count(missing.begin(), missing.end(), lower_case(cell)) > 0) return true;
   const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };

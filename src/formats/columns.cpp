@@ -18,7 +18,15 @@ void add_columns(const Type& type, const std::vector<std::string>& outer_names, 
     names = std::move(indexed);
   }
   if (type.kind != Type::Kind::record) {
-    for (std::size_t i = 0; i < names.size(); ++i) columns.push_back({names[i], leaf, i});
+    std::size_t offset = 0;
+    for (const std::string& name : names) {
+      if (!type.is_complex()) {
+        columns.push_back({name, leaf, offset++});
+        continue;
+      }
+      for (const char* part : {"re", "im"})
+        columns.push_back({name + (name.empty() ? "" : ".") + part, leaf, offset++});
+    }
     ++leaf;
   }
   for (std::size_t i = 0; i < type.fields.size(); ++i) {

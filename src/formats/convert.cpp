@@ -69,4 +69,15 @@ Value convert(const Value& array, Scalar type, const std::string& origin) {
                           cause_of_refusal(from, type)));
 }
 
+Value convert_to_complex(const Value& array, Scalar part, const std::string& origin) {
+  const Value numbers = convert(array.parts(), part, origin);
+  if (array.is_complex()) return Value::complex(numbers);
+  Value complex = Value::zeros_of(Type::complex_of(part, array.shape()));
+  void* target = complex.mutable_bytes();
+  const void* source = numbers.bytes();
+  for (std::size_t i = 0, count = numbers.count(); i < count; ++i)
+    write_element(part, target, 2 * i, read_element(part, source, i));
+  return complex;
+}
+
 }  // namespace treadle::formats

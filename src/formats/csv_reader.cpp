@@ -51,12 +51,22 @@ class Reader {
       refuse(table_.rows[0],
              fmt::format("`{}` needs {}, but the table is {} by {}{}", type_.spelling(),
                          type_.is_array() ? "one row or one column" : "one cell", rows, width,
-                         comma_hint(width, 1)));
+                         type_.is_complex() ? "; or head two columns `re` and `im`"
+                                            : comma_hint(width, 1)));
     }
     const Shape shape = type_.shape.size() == 2 ? Shape{rows, width} : Shape{rows * width};
     std::vector<Elements> elements{Elements(type_)};
     read_cells(places, Places(places.size(), 0), elements);
     return elements[0].finish(checked(shape));
+  }
+
+  /// Whether a header gives the parts of complex numbers a column each.
+  bool names_parts() const {
+    const std::size_t first = first_data_row();
+    const auto names = [&](const char* part) {
+      return !cells_naming(table_.rows[first - 1], {part}).empty();
+    };
+    return type_.is_complex() && type_.shape.size() < 2 && first > 0 && names("re") && names("im");
   }
 
   Value records() && {
@@ -256,8 +266,8 @@ class Reader {
 
 Value read_csv(std::string_view text, const Type& type, const std::string& origin) {
   Reader reader(text, type, origin);
-  return type.kind == Type::Kind::record ? std::move(reader).records()
-                                         : std::move(reader).numbers();
+  return type.kind == Type::Kind::record || reader.names_parts() ? std::move(reader).records()
+                                                                 : std::move(reader).numbers();
 }
 
 }  // namespace treadle::formats

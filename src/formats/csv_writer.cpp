@@ -7,7 +7,7 @@ namespace treadle::formats {
 namespace {
 
 void append_cell(const Value& array, std::size_t index, bool ends_row, std::string& text) {
-  text += literal_of(array, index);
+  text += array.is_complex() ? complex_literal_of(array, index, 'j') : literal_of(array, index);
   text += ends_row ? '\n' : ',';
 }
 

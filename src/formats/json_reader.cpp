@@ -14,12 +14,17 @@ namespace {
 
 /// What has been read for a type, or for one field over all elements of the arrays around it.
 struct Part {
-  explicit Part(const Type& type) : type(&type), extents(type.shape), elements(type) {
+  explicit Part(const Type& type)
+      : type(&type),
+        extents(type.shape),
+        elements(type.is_complex() ? Type::of(type.scalar) : type) {
+    if (type.is_complex()) extents.push_back(2);
     for (const Type& field : type.fields) fields.emplace_back(field);
   }
 
   Value finish(Shape shape) const {
     for (const std::int64_t extent : extents) shape.push_back(extent == any_size ? 0 : extent);
+    if (type->is_complex()) return Value::complex(elements.finish(std::move(shape)));
     if (type->kind != Type::Kind::record) return elements.finish(std::move(shape));
     std::vector<Value> values;
     for (const Part& field : fields) values.push_back(field.finish(shape));
@@ -35,6 +40,7 @@ struct Part {
 /// An array or object that is open, or the place of the next value.
 struct Level {
   bool is_axis() const { return axis < part->extents.size(); }
+  bool is_complex() const { return part->type->is_complex() && axis + 1 == part->extents.size(); }
   bool is_record() const { return !is_axis() && part->type->kind == Type::Kind::record; }
 
   Part* part;
@@ -76,7 +82,8 @@ class Reader final : public nlohmann::json::json_sax_t {
     std::int64_t& extent = level.is_axis() ? level.part->extents[level.axis] : fields;
     const auto length = static_cast<std::int64_t>(level.position);
     if (extent != any_size && extent != length) {
-      const bool is_ragged = level.is_axis() && level.part->type->shape[level.axis] == any_size;
+      const bool is_ragged =
+          level.is_axis() && !level.is_complex() && level.part->type->shape[level.axis] == any_size;
       fail(fmt::format("the length is {}, but {} {}", length,
                        is_ragged ? "those before it have length" : "must be", extent));
     }
@@ -151,9 +158,11 @@ class Reader final : public nlohmann::json::json_sax_t {
 
   bool number(const std::string& text) {
     const Level level = next();
-    if (level.is_axis() || level.is_record()) unexpected(level, quote(text));
+    if ((level.is_axis() && !level.is_complex()) || level.is_record())
+      unexpected(level, quote(text));
     try {
       level.part->elements.append(text);
+      if (level.is_complex()) level.part->elements.append("0");
     } catch (const Error& cause) {
       fail(cause.what());
     }
@@ -162,6 +171,9 @@ class Reader final : public nlohmann::json::json_sax_t {
 
   [[noreturn]] void unexpected(const Level& level, const std::string& found) const {
     const Type& type = *level.part->type;
+    if (level.axis > type.shape.size())
+      fail("expected a part of a complex number, but found " + found);
+    if (level.is_complex()) fail("expected `[re, im]` or a number, but found " + found);
     const Shape rest(type.shape.begin() + static_cast<std::ptrdiff_t>(level.axis),
                      type.shape.end());
     fail(fmt::format("expected `{}`, but found {}", type.with_shape(rest).spelling(), found));

@@ -33,6 +33,8 @@ class Writer {
       write_axis(part, axis, index);
     } else if (part.value.is_record()) {
       write_record(part, index);
+    } else if (part.value.is_complex()) {
+      write_complex(part.value, index);
     } else {
       write_number(part.value, index);
     }
@@ -75,6 +77,18 @@ class Writer {
       write({part.value.fields().at(i), part.type.fields[i], outer_axes}, 0, index);
     }
     text_ += names.empty() ? ']' : '}';
+  }
+
+  void write_complex(const Value& value, std::size_t index) {
+    if (for_people_) {
+      text_ += complex_literal_of(value, index, 'i');
+      return;
+    }
+    text_ += '[';
+    write_number(value, 2 * index);
+    text_ += ", ";
+    write_number(value, 2 * index + 1);
+    text_ += ']';
   }
 
   void write_number(const Value& value, std::size_t index) {

@@ -22,6 +22,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 struct Header {
   Scalar scalar = Scalar::boolean;
   bool is_half = false;  ///< 16-bit floats, whose bits are read as `u16`
+  bool is_complex = false;
   bool is_big_endian = false;
   bool is_fortran_order = false;
   Shape shape;
@@ -86,13 +87,16 @@ class HeaderParser {
     const std::string_view code = name.substr(name.find_first_of("<>|=") == 0 ? 1 : 0);
     header_.is_big_endian = name.starts_with('>');
     header_.is_half = code == "f2";
+    header_.is_complex = code == "c8" || code == "c16";
+    header_.scalar = code == "c8" ? Scalar::f32 : Scalar::f64;
+    if (header_.is_complex) return;
     for (int i = 0; i <= static_cast<int>(Scalar::f64); ++i) {
       header_.scalar = static_cast<Scalar>(i);
       if (code_of(header_.scalar) == (header_.is_half ? "u2" : code)) return;
     }
     throw Error(
-        fmt::format("the element type {} is not bool, an integer or a float of up to 64 "
-                    "bits; convert it with `astype`",
+        fmt::format("the element type {} is not bool, an integer, a float of up to 64 "
+                    "bits or a complex number of such floats; convert it with `astype`",
                     quote(name)));
   }
 
@@ -145,7 +149,7 @@ void require_shape(const Shape& shape, const Type& type) {
 /// Runs before anything is allocated, so a header cannot ask for more memory than its file has.
 void require_size(const Header& header, std::size_t bytes) {
   // A long double holds these products exactly for as long as they could equal `bytes`.
-  long double promised = size_of(header.scalar);
+  long double promised = size_of(header.scalar) * (header.is_complex ? 2 : 1);
   for (const std::int64_t extent : header.shape) promised *= extent;
   if (promised == bytes) return;
   throw Error(fmt::format("the header promises {:.0f} bytes of elements, but the file holds {}{}",
@@ -181,12 +185,14 @@ float widen_half(std::uint16_t bits) {
 }
 
 Value elements_of(const Header& header, std::string_view bytes) {
-  Value array = Value::zeros(header.scalar, header.shape);
+  Value array = Value::zeros_of(
+      (header.is_complex ? Type::complex_of : Type::of)(header.scalar, header.shape));
   const std::size_t size = size_of(header.scalar);
   char* const begin = static_cast<char*>(array.mutable_bytes());
   char* const end = begin + bytes.size();
   if (header.is_fortran_order) {
-    copy_transposed(bytes.data(), header.shape, array.count(), size, begin);
+    copy_transposed(bytes.data(), header.shape, array.count(), header.is_complex ? 2 * size : size,
+                    begin);
   } else {
     std::copy(bytes.begin(), bytes.end(), begin);
   }
@@ -216,7 +222,13 @@ Value read_npy(std::string_view contents, const Type& type, const std::string& o
   } catch (const Error& cause) {
     throw Error(fmt::format("{}: {}", origin, cause.what()));
   }
-  return type.kind == Type::Kind::scalar ? convert(array, type.scalar, origin) : array;
+  if (type.is_complex()) return convert_to_complex(array, type.scalar, origin);
+  if (type.kind != Type::Kind::scalar) return array;
+  if (array.is_complex()) {
+    throw Error(fmt::format("{}: expected `{}`, but the array is complex; save its `real` or `abs`",
+                            origin, type.spelling()));
+  }
+  return convert(array, type.scalar, origin);
 }
 
 bool npy_holds(const Type& type) { return type.kind != Type::Kind::record; }
@@ -224,11 +236,11 @@ bool npy_holds(const Type& type) { return type.kind != Type::Kind::record; }
 std::string write_npy(const Value& value, const Type&) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t preamble = magic.size() + 4;
-  const std::size_t size = size_of(value.scalar());
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size == 1 ? '|' : '<', code_of(value.scalar()), fmt::join(value.shape(), ", "),
-                  value.shape().size() == 1 ? "," : "");
+  const std::size_t size = size_of(value.scalar()) * (value.is_complex() ? 2 : 1);
+  const std::string code = value.is_complex() ? fmt::format("c{}", size) : code_of(value.scalar());
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   size == 1 ? '|' : '<', code, fmt::join(value.shape(), ", "),
+                                   value.shape().size() == 1 ? "," : "");
   header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ') += '\n';
   std::string contents(magic);
   contents += {1, 0, static_cast<char>(header.size() & 255), static_cast<char>(header.size() >> 8)};

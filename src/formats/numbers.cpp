@@ -135,6 +135,26 @@ bool is_number(std::string_view text) {
   return float_of<double>(text) || decimal_of(text) || is_truth(text);
 }
 
+std::optional<std::pair<std::string_view, std::string_view>> complex_parts(std::string_view text) {
+  const auto is_real = [](std::string_view part) { return is_number(part) && !is_truth(part); };
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  if (is_real(text)) return {{text, "0"}};
+  if (!text.ends_with('i') && !text.ends_with('j')) return std::nullopt;
+  text.remove_suffix(1);
+  if (is_real(text)) return {{"0", text}};
+  // The sign between the parts is the last that belongs to no exponent.
+  std::size_t sign = text.find_last_of("+-");
+  if (sign == std::string_view::npos || sign == 0) return std::nullopt;
+  if (text[sign - 1] == 'e' || text[sign - 1] == 'E') sign = text.find_last_of("+-", sign - 1);
+  if (sign == std::string_view::npos) return std::nullopt;
+  const std::string_view real = text.substr(0, sign);
+  const std::string_view imaginary = text.substr(sign);
+  // A spreadsheet leaves out a factor of 1.
+  if (is_real(real) && imaginary.size() == 1) return {{real, imaginary == "-" ? "-1" : "1"}};
+  if (is_real(real) && is_real(imaginary)) return {{real, imaginary}};
+  return std::nullopt;
+}
+
 std::optional<Bits> try_number(std::string_view text, Scalar type) {
   if (type == Scalar::f32) return float_of<float>(text);
   if (type == Scalar::f64) return float_of<double>(text);
@@ -153,11 +173,23 @@ std::string literal_of(const Value& array, std::size_t index) {
   return is_float(type) && text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
-Elements::Elements(const Type& type) {
-  if (type.kind == Type::Kind::scalar) scalar_ = type.scalar;
+std::string complex_literal_of(const Value& array, std::size_t index, char unit) {
+  const std::string imaginary = literal_of(array, 2 * index + 1);
+  return literal_of(array, 2 * index) + (imaginary[0] == '-' ? "" : "+") + imaginary + unit;
+}
+
+Elements::Elements(const Type& type) : is_complex_(type.is_complex()) {
+  if (type.kind == Type::Kind::scalar || is_complex_) scalar_ = type.scalar;
 }
 
 void Elements::append(std::string_view text) {
+  if (is_complex_) {
+    const auto parts = complex_parts(text);
+    if (!parts) throw Error(quote(text) + " is not a complex number, such as 1.5-2i");
+    numbers_.push_back(parse_number(parts->first, *scalar_));
+    numbers_.push_back(parse_number(parts->second, *scalar_));
+    return;
+  }
   if (scalar_) {
     numbers_.push_back(parse_number(text, *scalar_));
     return;
@@ -168,12 +200,13 @@ void Elements::append(std::string_view text) {
 
 Value Elements::finish(Shape shape) const {
   const Scalar type = scalar_ ? *scalar_ : literal_type(untyped_);
+  if (is_complex_) shape.push_back(2);
   Value value = Value::zeros(type, std::move(shape));
   void* elements = value.mutable_bytes();
   for (std::size_t i = 0, count = value.count(); i < count; ++i) {
     write_element(type, elements, i, scalar_ ? numbers_.at(i) : parse_number(untyped_.at(i), type));
   }
-  return value;
+  return is_complex_ ? Value::complex(value) : value;
 }
 
 }  // namespace treadle::formats

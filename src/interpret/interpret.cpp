@@ -213,6 +213,13 @@ class Interpreter {
         if (operand(0).bits == 0) throw Error(text(node, 1));
         break;
       case Op::print: options_.print(text(node, 0)); break;
+      case Op::is_provided: cell.bits = function_.routines[node.number].is_provided(); break;
+      case Op::foreign: {
+        std::vector<Routine::Argument> arguments;
+        for (const Id id : node.operands) arguments.push_back({at(id).bits, at(id).array.get()});
+        function_.routines[node.number].call(arguments);
+        break;
+      }
       case Op::result:
         results_.resize(std::max<std::size_t>(results_.size(), node.number + 1));
         results_[node.number] = {operand(0).bits, operand(0).array};

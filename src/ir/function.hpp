@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "base/message.hpp"
+#include "base/routine.hpp"
 #include "base/source.hpp"
 #include "ir/op.hpp"
 
@@ -72,7 +73,8 @@ struct Node {
   bool has_value() const {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
            op == Op::scatter_atomic || op == Op::has_failed || op == Op::any_in_step ||
-           op == Op::count_in_step || op == Op::barrier_vote || op == Op::shuffle;
+           op == Op::count_in_step || op == Op::barrier_vote || op == Op::shuffle ||
+           op == Op::is_provided;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of an access.
@@ -126,6 +128,7 @@ class Function {
   Region body;
   std::vector<Message> messages;
   std::vector<std::vector<Bits>> tables;
+  std::vector<Routine> routines;
 
  private:
   std::deque<Node> nodes_{1};

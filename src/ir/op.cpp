@@ -49,8 +49,23 @@ T float_value(Op op, T a, T b, T c) {
   }
 }
 
+Bits bytes_value(Op op, bool has_sign, Bits a, Bits b, Bits c) {
+  const auto byte = [&](Bits word, Bits number) {
+    return wrap(has_sign ? Scalar::i8 : Scalar::u8, word >> 8 * number);
+  };
+  Bits result = op == Op::dot_bytes ? c : 0;
+  for (int i = 0; i < 4; ++i) {
+    const Bits x = byte(a, i);
+    const Bits y = byte(b, i);
+    result += op == Op::dot_bytes        ? x * y
+              : op == Op::abs_diff_bytes ? (x < y ? y - x : x - y) << 8 * i
+                                         : byte(b << 32 | a, c >> 4 * i & 7) << 8 * i;
+  }
+  return result;
+}
+
 /// Computed in 64 bits; the caller keeps the low ones.
-Bits integer_value(Op op, Scalar type, Bits a, Bits b) {
+Bits integer_value(Op op, Scalar type, Bits a, Bits b, Bits c) {
   const int width = width_of(type);
   const bool has_sign = is_signed(type);
   const auto signed_a = static_cast<std::int64_t>(a);
@@ -83,6 +98,9 @@ Bits integer_value(Op op, Scalar type, Bits a, Bits b) {
     case Op::multiply_high:
       return has_sign ? static_cast<Bits>(static_cast<__int128>(signed_a) * signed_b >> width)
                       : static_cast<Bits>(static_cast<unsigned __int128>(a) * b >> width);
+    case Op::dot_bytes:
+    case Op::abs_diff_bytes:
+    case Op::permute_bytes: return bytes_value(op, has_sign, a, b, c);
     default: throw std::logic_error("not an operation on integers");
   }
 }
@@ -106,6 +124,7 @@ Bits evaluate(Op op, Scalar result, Scalar source, const Bits* operands) {
   if (op == Op::bitcast) return wrap(result, operands[0]);
   const int arity = info(op).arity;
   const Bits second = arity > 1 ? operands[1] : 0;
+  const Bits third = arity > 2 ? operands[2] : 0;
   return visit_scalar(source, [&](auto zero) {
     using T = decltype(zero);
     const T first = from_bits<T>(operands[0]);
@@ -114,10 +133,9 @@ Bits evaluate(Op op, Scalar result, Scalar source, const Bits* operands) {
     }
     if (info(op).typing == Typing::compares) return compare(op, first, from_bits<T>(second));
     if constexpr (std::is_floating_point_v<T>) {
-      const T third = from_bits<T>(arity > 2 ? operands[2] : 0);
-      return to_bits(float_value(op, first, from_bits<T>(second), third));
+      return to_bits(float_value(op, first, from_bits<T>(second), from_bits<T>(third)));
     } else {
-      return to_bits(from_bits<T>(integer_value(op, source, operands[0], second)));
+      return to_bits(from_bits<T>(integer_value(op, source, operands[0], second, third)));
     }
   });
 }

@@ -43,6 +43,9 @@ namespace treadle::ir {
   X(count_ones, pure, 1, same)                                                                    \
   X(leading_zeros, pure, 1, same)                                                                 \
   X(multiply_high, pure, 2, same)                                                                 \
+  X(dot_bytes, pure, 3, same)        /* two words of four bytes, signed if it is; an addend */    \
+  X(abs_diff_bytes, pure, 2, same)   /* u32: the distance between each pair of bytes */           \
+  X(permute_bytes, pure, 3, same)    /* u32: low, high; 3 bits of each nibble choose a byte */    \
   X(sqrt, pure, 1, same)                                                                          \
   X(fma, pure, 3, same)                                                                           \
   X(floor, pure, 1, same)                                                                         \
@@ -71,10 +74,12 @@ namespace treadle::ir {
   X(atomic, acts, -1, own)           /* an update that gives the old value, in any order */       \
   X(atomic_swap_if, acts, -1, own)   /* storage, value, expected, indices; gives the old value */ \
   X(copy, writes, 2, own)            /* target array, source array */                             \
-  X(swap, writes, 2, own)            /* two arrays of one shape */                                \
+  X(swap, writes, 2, own)            /* two arrays; one that gets another size is not accessed */ \
   X(check, acts, -1, own)            /* condition, values; number: the message */                 \
   X(print, acts, -1, own)            /* values; number: the message */                            \
   X(result, acts, 1, own)            /* a scalar or an array; number: the slot */                 \
+  X(foreign, acts, -1, own)          /* result array?, arguments; number: the routine */          \
+  X(is_provided, acts, 0, own)       /* number: the routine */                                    \
   X(branch, controls, 1, own)        /* condition; body, otherwise */                             \
   X(block, controls, 0, own)                                                                      \
   X(loop, controls, 0, own)          /* repeats its body until an exit */                         \

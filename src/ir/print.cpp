@@ -34,6 +34,8 @@ void print_region(const Function& function, const Region& region, int depth, std
       text += fmt::format(".{}", info(node.combine).name);
     }
     if (shows_number(node.op)) text += fmt::format(" #{}", node.number);
+    if (node.op == Op::foreign || node.op == Op::is_provided)
+      text += " " + function.routines[node.number].name;
     if (node.op == Op::exit) text += " " + reference(function, node.target());
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
       text += (i == 0 ? " " : ", ") + reference(function, node.operands[i]);

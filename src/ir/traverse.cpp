@@ -67,7 +67,7 @@ std::set<Id> written_in(const Function& function, const Region& region) {
       written.insert(node.operands[0]);
     }
     if (node.op == Op::swap) written.insert(node.operands[1]);
-    if (node.op != Op::launch) return;
+    if (node.op != Op::launch && node.op != Op::foreign) return;
     for (const Id argument : node.operands) {
       if (function[argument].is_array()) written.insert(argument);
     }

@@ -4,6 +4,7 @@
 
 #include "analysis/ranges.hpp"
 #include "ir/traverse.hpp"
+#include "passes/packed_bytes.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -40,6 +41,8 @@ class Legaliser {
     if (node.is_access()) return access(b, id, node);
     if (node.op == Op::select) return choice(b, id, node);
     if (!is_arithmetic(node.op)) return id;
+    if (node.op >= Op::dot_bytes && node.op <= Op::permute_bytes)
+      return target_.has_packed_bytes() ? id : expand_packed_bytes(b, node);
     const Before& before = before_[id];
     if (node.op == Op::convert || node.op == Op::bitcast) return conversion(b, node, type, before);
     if (before.source == Scalar::boolean) return logic(b, id, node);

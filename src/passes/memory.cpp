@@ -44,7 +44,7 @@ void each_region(Function& function, Region& region, const std::function<void(Re
 
 bool moves_arrays(const Node& node) {
   return node.op == Op::launch || node.op == Op::copy || node.op == Op::swap ||
-         (node.op == Op::array && !node.is_private);
+         node.op == Op::foreign || (node.op == Op::array && !node.is_private);
 }
 
 /// A loop that moves no array asks for them all before it starts.

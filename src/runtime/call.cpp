@@ -6,6 +6,8 @@
 #include <chrono>
 #include <utility>
 
+#include "base/routine.hpp"
+
 namespace treadle::runtime {
 namespace {
 
@@ -115,6 +117,23 @@ const TreadleRuntime& Call::verbs() {
               throw Error(self.text(record));
             });
           },
+      .foreign =
+          [](TreadleCall* call, const char* const* texts, const Bits* words) {
+            return guarded(call, [&](Call& self) {
+              const Routine routine{texts[0], texts[1], texts[2], texts[3]};
+              std::vector<Routine::Argument> arguments;
+              for (const char& mode : routine.passing) {
+                if (mode == Routine::nothing) continue;
+                const bool is_array = &mode == routine.passing.data() || mode == Routine::read ||
+                                      mode == Routine::modify;
+                const Bits word = words[arguments.size()];
+                arguments.push_back({word, is_array ? self.arrays_[word].get() : nullptr});
+              }
+              self.finish();
+              routine.call(arguments);
+            });
+          },
+      .is_provided = [](const char* provider) -> int { return Routine{provider}.is_provided(); },
   };
   return table;
 }

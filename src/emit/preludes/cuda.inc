@@ -87,6 +87,21 @@ ROUGH(sqrt, "sqrt") ROUGH(rsqrt, "rsqrt") ROUGH(reciprocal, "rcp")
 BIT_FUNCTIONS(i32, u32, 32, , __mulhi) BIT_FUNCTIONS(u32, u32, 32, , __umulhi)
 BIT_FUNCTIONS(i64, u64, 64, ll, __mul64hi) BIT_FUNCTIONS(u64, u64, 64, ll, __umul64hi)
 
+#define abs_diff_bytes __vabsdiffu4
+INLINE u32 permute_bytes(u32 low, u32 high, u32 choices) {
+  return __byte_perm(low, high, choices & 0x7777);
+}
+template <class T> INLINE T dot_bytes(T a, T b, T total) {
+#if __CUDA_ARCH__ >= 610
+  return __dp4a(a, b, total);
+#else
+  for (int shift = 0; shift < 32; shift += 8) {
+    total = (u32)total + ((T)((u32)a << shift) >> 24) * ((T)((u32)b << shift) >> 24);
+  }
+  return total;
+#endif
+}
+
 #define ATOMIC(name, builtin, Signed)                                                          \
   INLINE i32 atomically_##name(i32* p, i32 x) { return builtin(p, x); }                        \
   INLINE u32 atomically_##name(u32* p, u32 x) { return builtin(p, x); }                        \
