@@ -40,6 +40,17 @@ Fact either(Fact a, const Fact& b) {
   return a;
 }
 
+std::vector<Atom> atoms_in(const Fact& fact) {
+  std::vector<Atom> atoms;
+  for (const Case& constraints : fact) {
+    for (const Constraint& constraint : constraints) {
+      for (const auto& term : constraint.form.terms())
+        atoms.insert(atoms.end(), term.first.begin(), term.first.end());
+    }
+  }
+  return atoms;
+}
+
 }  // namespace
 
 void Model::tell_iterations_apart(Id loop, std::set<Id> counters) {
@@ -47,6 +58,10 @@ void Model::tell_iterations_apart(Id loop, std::set<Id> counters) {
   counters_ = std::move(counters);
   in_loop_ = ir::nodes_in(function_, function_[loop].body);
   written_ = ir::written_in(function_, function_[loop].body);
+  for (const Id index : function_[loop].indices()) {
+    for (const int iteration : {0, 1})
+      loop_atoms_.insert(value(index, iteration).terms().begin()->first.at(0));
+  }
 }
 
 Polynomial Model::value(Id id, int iteration) {
@@ -294,18 +309,42 @@ Model::Facts Model::facts_of(const Guard& guard, int iteration, int depth) {
   }
 }
 
+const Model::Facts& Model::known_from(const Guard& guard, int iteration) {
+  const std::tuple key{guard.subject, guard.holds, iteration};
+  if (const auto found = guard_facts_.find(key); found != guard_facts_.end()) return found->second;
+  Facts facts = facts_of(guard, iteration);
+  return guard_facts_[key] = std::move(facts);
+}
+
+Model::Facts Model::with_nearest(Facts goal, const std::vector<const Fact*>& context) const {
+  std::set<Atom> seen;
+  for (const Fact& fact : goal) {
+    for (const Atom atom : atoms_in(fact)) seen.insert(atom);
+  }
+  // Most guards mention the loop's indices, so those alone do not make one near.
+  const auto is_near = [&](Atom atom) {
+    return seen.contains(atom) && !loop_atoms_.contains(atom);
+  };
+  for (const Fact* fact : context) {
+    const std::vector<Atom> atoms = atoms_in(*fact);
+    const auto strangers =
+        std::count_if(atoms.begin(), atoms.end(), [&](Atom atom) { return !seen.contains(atom); });
+    if (fact->size() == 1 && (strangers <= 1 || std::any_of(atoms.begin(), atoms.end(), is_near)))
+      goal.push_back(*fact);
+  }
+  seen.clear();
+  for (std::size_t next = 0; next < goal.size() && goal.size() < max_facts; ++next) {
+    for (const Atom atom : atoms_in(goal[next])) {
+      if (!seen.insert(atom).second) continue;
+      std::copy_if(definitions_[atom].begin(), definitions_[atom].end(), std::back_inserter(goal),
+                   [](const Fact& fact) { return fact.size() == 1; });
+    }
+  }
+  return goal;
+}
+
 Model::Facts Model::completed(Facts goal, Facts context) const {
   std::set<Atom> seen;
-  const auto atoms_in = [](const Fact& fact) {
-    std::vector<Atom> atoms;
-    for (const Case& constraints : fact) {
-      for (const Constraint& constraint : constraints) {
-        for (const auto& term : constraint.form.terms())
-          atoms.insert(atoms.end(), term.first.begin(), term.first.end());
-      }
-    }
-    return atoms;
-  };
   for (std::size_t next = 0; next < goal.size() && goal.size() < max_facts;) {
     for (; next < goal.size() && goal.size() < max_facts; ++next) {
       for (const Atom atom : atoms_in(goal[next])) {

@@ -58,6 +58,10 @@ class Model {
   Polynomial choice(ir::Id condition, int iteration, const Polynomial& chosen,
                     const Polynomial& other);
   Facts facts_of(const Guard& guard, int iteration, int depth = 0);
+  const Facts& known_from(const Guard& guard, int iteration);
+  /// Adds the facts without cases that bear most directly on `goal`. They settle most questions
+  /// quickly, and unrelated arithmetic cannot crowd them out.
+  Facts with_nearest(Facts goal, const std::vector<const Fact*>& context) const;
   /// Adds the facts that bear on `goal`: those of its atoms, and the `context` that shares one.
   Facts completed(Facts goal, Facts context) const;
 
@@ -70,6 +74,8 @@ class Model {
   std::set<ir::Id> counters_;
   std::map<std::pair<ir::Id, int>, Polynomial> values_;
   std::map<Key, Atom> atoms_;
+  std::set<Atom> loop_atoms_;
+  std::map<std::tuple<ir::Id, bool, int>, Facts> guard_facts_;
   std::set<Polynomial> powers_;
   std::deque<Facts> definitions_;
   int depth_ = 0;

@@ -134,7 +134,7 @@ bool Model::refutes(const Guards& guards, const std::function<Facts()>& goal) {
     Facts context;
     for (std::size_t i = guards.size() - std::min(guards.size(), max_guards); i < guards.size();
          ++i) {
-      for (Fact& fact : facts_of(guards[i], 0)) context.push_back(std::move(fact));
+      for (const Fact& fact : known_from(guards[i], 0)) context.push_back(fact);
     }
     return contradict(completed(goal(), std::move(context)), bounds_effort);
   } catch (const TooComplex&) {
@@ -171,12 +171,16 @@ bool Model::never_meet(const Access& first, const Access& second) {
     Facts goal{{same_element}, other_iteration};
     if (contradict(goal, bounds_effort)) return true;
 
-    Facts context;
+    std::vector<const Fact*> known;
     for (const int iteration : {0, 1}) {
       for (const Guard& guard : (iteration == 0 ? first : second).guards) {
-        for (Fact& fact : facts_of(guard, iteration)) context.push_back(std::move(fact));
+        for (const Fact& fact : known_from(guard, iteration)) known.push_back(&fact);
       }
     }
+    if (contradict(with_nearest(goal, known), bounds_effort)) return true;
+
+    Facts context;
+    for (const Fact* fact : known) context.push_back(*fact);
     if (!counters_.empty()) {
       for (Fact& lemma : slot_lemmas(completed(goal, context))) goal.push_back(std::move(lemma));
     }

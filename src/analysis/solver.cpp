@@ -3,6 +3,7 @@
 #include "analysis/solver.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace treadle::analysis {
@@ -14,6 +15,8 @@ constexpr std::size_t max_rows = 400;
 struct Row {
   std::vector<std::int64_t> cells;
   bool is_equation = false;
+  bool is_tight = false;
+  std::uint64_t direction = 0;  ///< a hash of the coefficients, once it is tight
 };
 using Rows = std::vector<Row>;
 
@@ -29,23 +32,39 @@ bool combine(const Row& x, std::int64_t a, const Row& y, std::int64_t b, Row& su
   return true;
 }
 
-/// Divides each row by the common factor of its coefficients, and drops the rows that others imply.
-/// False if a row cannot hold.
+/// Divides a row by the common factor of its coefficients, and gives that factor.
+std::int64_t divide_out(Row& row) {
+  std::int64_t factor = 0;
+  for (std::size_t i = 1; i < row.cells.size() && factor != 1; ++i)
+    factor = row.cells[i] == 0 ? factor : std::gcd(factor, row.cells[i]);
+  if (factor > 1) {
+    const bool rounds_up = row.cells[0] % factor < 0;
+    for (std::int64_t& cell : row.cells) cell /= factor;
+    if (rounds_up) --row.cells[0];
+  }
+  row.direction = 0;
+  for (std::size_t i = 1; i < row.cells.size(); ++i)
+    row.direction = row.direction * 0x9E3779B1 + static_cast<std::uint64_t>(row.cells[i]);
+  row.is_tight = true;
+  return factor;
+}
+
+/// Tightens the rows that are new, and drops those that others imply. False if a row cannot hold.
 bool tighten(Rows& rows) {
   Rows kept;
-  for (Row& row : rows) {
-    std::int64_t factor = 0;
-    for (std::size_t i = 1; i < row.cells.size(); ++i) factor = std::gcd(factor, row.cells[i]);
+  kept.reserve(rows.size());
+  Rows fresh;
+  for (Row& row : rows) (row.is_tight ? kept : fresh).push_back(std::move(row));
+  for (Row& row : fresh) {
     const std::int64_t constant = row.cells[0];
+    const std::int64_t factor = divide_out(row);
     if (factor == 0) {
       if (row.is_equation ? constant != 0 : constant < 0) return false;
       continue;
     }
     if (row.is_equation && constant % factor != 0) return false;
-    for (std::size_t i = 0; factor > 1 && i < row.cells.size(); ++i) row.cells[i] /= factor;
-    if (constant % factor < 0) --row.cells[0];
     const auto parallel = std::find_if(kept.begin(), kept.end(), [&](const Row& other) {
-      return !row.is_equation && !other.is_equation &&
+      return row.direction == other.direction && !row.is_equation && !other.is_equation &&
              std::equal(row.cells.begin() + 1, row.cells.end(), other.cells.begin() + 1);
     });
     if (parallel == kept.end()) {
@@ -70,36 +89,51 @@ void reduce(Rows& rows, Row equation) {
   for (std::int64_t& cell : equation.cells) cell /= least;
   if (std::abs(least) != 1) equation.cells[pivot] = 0;
   Rows changed;
-  for (const Row& row : rows) {
+  for (Row& row : rows) {
     Row sum{{}, row.is_equation};
-    if (combine(row, 1, equation, -row.cells[pivot], sum)) changed.push_back(std::move(sum));
+    if (row.cells[pivot] == 0) {
+      changed.push_back(std::move(row));
+    } else if (combine(row, 1, equation, -row.cells[pivot], sum)) {
+      changed.push_back(std::move(sum));
+    }
   }
   rows = std::move(changed);
 }
 
-/// The unknown to eliminate next: one that loses no precision if there is one, and then the
-/// cheapest.
-std::size_t cheapest_column(const Rows& rows) {
-  std::size_t best = 0;
-  std::size_t best_cost = SIZE_MAX;
-  for (std::size_t column = 1; column < rows[0].cells.size(); ++column) {
-    std::size_t lower = 0;
-    std::size_t upper = 0;
-    bool has_coarse_lower = false;
-    bool has_coarse_upper = false;
-    for (const Row& row : rows) {
-      lower += row.cells[column] > 0 ? 1 : 0;
-      upper += row.cells[column] < 0 ? 1 : 0;
-      has_coarse_lower = has_coarse_lower || row.cells[column] > 1;
-      has_coarse_upper = has_coarse_upper || row.cells[column] < -1;
-    }
-    const std::size_t cost = lower * upper + (has_coarse_lower && has_coarse_upper ? max_rows : 0);
-    if (lower + upper > 0 && cost < best_cost) {
-      best = column;
-      best_cost = cost;
+/// How many rows bound an unknown from below and from above.
+struct Column {
+  std::array<std::size_t, 2> bounds{};
+  std::array<bool, 2> is_coarse{};
+
+  /// Whether its rows hold whatever the other unknowns are.
+  bool is_free() const { return (bounds[0] == 0) != (bounds[1] == 0); }
+  /// A column that loses no precision is cheaper than any that does.
+  std::size_t cost() const {
+    if (bounds[0] == 0) return SIZE_MAX;
+    return bounds[0] * bounds[1] + (is_coarse[0] && is_coarse[1] ? max_rows : 0);
+  }
+};
+
+/// Drops the rows of the free unknowns. If there were none, gives the unknown to eliminate next.
+std::size_t cheapest_column(Rows& rows) {
+  std::vector<Column> columns(rows[0].cells.size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 1; i < columns.size(); ++i) {
+      if (row.cells[i] == 0) continue;
+      const std::size_t side = row.cells[i] < 0 ? 1 : 0;
+      ++columns[i].bounds[side];
+      columns[i].is_coarse[side] = columns[i].is_coarse[side] || std::abs(row.cells[i]) > 1;
     }
   }
-  return best;
+  std::size_t best = 0;
+  bool has_free = false;
+  for (std::size_t i = 1; i < columns.size(); ++i) {
+    if (columns[i].cost() < columns[best].cost()) best = i;
+    if (!columns[i].is_free()) continue;
+    has_free = true;
+    std::erase_if(rows, [&](const Row& row) { return row.cells[i] != 0; });
+  }
+  return has_free ? 0 : best;
 }
 
 bool may_have_solution(Rows rows) {
@@ -112,15 +146,18 @@ bool may_have_solution(Rows rows) {
       continue;
     }
     const std::size_t column = cheapest_column(rows);
+    if (column == 0) continue;
+    std::array<Rows, 2> bounds;
     Rows rest;
-    for (const Row& lower : rows) {
-      if (lower.cells[column] == 0) rest.push_back(lower);
-      for (std::size_t i = 0; lower.cells[column] > 0 && i < rows.size(); ++i) {
+    for (Row& row : rows) {
+      (row.cells[column] == 0 ? rest : bounds[row.cells[column] < 0 ? 1 : 0])
+          .push_back(std::move(row));
+    }
+    for (const Row& lower : bounds[0]) {
+      for (const Row& upper : bounds[1]) {
         Row sum;
-        if (rows[i].cells[column] < 0 &&
-            combine(lower, -rows[i].cells[column], rows[i], lower.cells[column], sum)) {
+        if (combine(lower, -upper.cells[column], upper, lower.cells[column], sum))
           rest.push_back(std::move(sum));
-        }
       }
     }
     if (rest.size() > 4 * max_rows) return true;
@@ -137,7 +174,7 @@ Rows joined(Rows a, const Rows& b) {
 using Choice = std::vector<Rows>;
 
 bool refute(Rows known, std::vector<Choice> choices, int& effort) {
-  if (!may_have_solution(known)) return true;
+  if (!tighten(known) || !may_have_solution(known)) return true;
   // Drop the cases that cannot hold, and adopt any that is the last of its choice.
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
