@@ -26,7 +26,7 @@ void expect_agreement(std::uint64_t first_seed, const Device& device) {
 }
 
 void expect_parallel_to_match_for(const Device& reference) {
-  const std::regex parallel(R"((@serial\s*|@team\(\d+\)\s*)?parallel )");
+  const std::regex parallel(R"((@\w+(\([^)]*\))?\s*)*parallel )");
   int calls = 0;
   int failures = 0;
   for (std::uint64_t seed = 0; seed < seeds_for_the_interpreter; ++seed) {

@@ -22,10 +22,12 @@ Text base_of(const Text& extent) { return extent.find(" + ") != Text::npos ? "n"
 double typical_count(const Extents& extents) {
   double count = 1;
   for (const Text& extent : extents) {
-    count *= base_of(extent) == "n" ? 60 : std::isdigit(extent[0]) != 0 ? std::stoi(extent) : 8;
+    count *= base_of(extent) == "n" ? 150 : std::isdigit(extent[0]) != 0 ? std::stoi(extent) : 8;
   }
   return count;
 }
+
+Text root_of(const Place& place) { return place.text.substr(0, place.text.find('[')); }
 
 /// Most values have one of a few types, so that they meet without conversions.
 Scalar Writer::any_type() {
@@ -41,6 +43,7 @@ Scalar Writer::integer_type() {
 }
 
 Text Writer::any_extent() {
+  if (scope_.result) return word({"3", "4", "16", "37"});
   return word({"n", "n", "n", "n", "n + 2", "2 * n + 1", "m", "m", "w", "3", "4", "16", "37"});
 }
 

@@ -19,13 +19,15 @@ return if bits >> 62 == 2 { T(word % 5) } else { T(f64(word % 100000) / 700) };
 }
 )";
 
+const std::vector<Text> axis_names{"x", "y", "z", "u"};
+
 /// Loops on the host over every element of `array`; in `action`, $0 is the element and $1 its
 /// indices.
 Text each_element(const Place& array, const Text& action) {
   std::vector<Text> indices;
   std::vector<Text> ranges;
   for (const Text& extent : array.extents) {
-    indices.emplace_back(1, "xyz"[indices.size()]);
+    indices.push_back(axis_names[indices.size()]);
     ranges.push_back(indices.back() + " in 0.." + extent);
   }
   const Text cell = fill("$0[$1]", {array.text, joined(indices)});
@@ -48,26 +50,37 @@ std::string Sample::source() const {
 }
 
 Text Writer::helper() {
-  Helper made{fresh("helper"), static_cast<Helper::Kind>(below(4)), any_type()};
-  scope_ = {.result = made.result, .depth = 2, .runs = max_runs / 64};
+  Helper made{fresh("helper"), static_cast<Helper::Kind>(below(5)), any_type()};
+  const bool has_loops = made.kind == Helper::Kind::with_loops;
+  scope_ = {.result = made.result, .may_fork = has_loops, .depth = 2, .runs = max_runs / 64};
+  kernels_left_ = has_loops ? 2 : 0;
   std::vector<Text> parameters;
   for (int count = 2 + below(2); count > 0; --count) {
     const Helper::Kind kind = parameters.empty() ? made.kind : Helper::Kind::plain;
-    Place parameter{fresh("p"), any_type(), {}, kind == Helper::Kind::with_inout};
+    Place parameter{fresh("p"),
+                    any_type(),
+                    {},
+                    kind == Helper::Kind::with_inout || kind == Helper::Kind::with_loops};
     made.parameters.push_back(parameter.type);
     if (kind == Helper::Kind::with_struct) {
       parameters.push_back(fill("inout $0: Record", {parameter.text}));
       declare_struct(parameter.text);
       continue;
     }
-    if (kind == Helper::Kind::with_array) parameter.extents = {"length"};
+    if (kind == Helper::Kind::with_array || kind == Helper::Kind::with_loops)
+      parameter.extents = {"length"};
     parameters.push_back(fill("$0$1: $2", {parameter.is_writable ? "inout " : "", parameter.text,
                                            spelling(parameter.type, parameter.extents)}));
     scope_.places.push_back(parameter);
   }
   Text body = marked(scalar_declaration(true));
-  if (made.kind == Helper::Kind::with_array) body += marked(for_loop());
-  body += statements(1 + below(4));
+  if (made.kind == Helper::Kind::with_array) body += marked(for_loop(some_statements(2)));
+  if (has_loops) {
+    scope_.team = {"length"};
+    body += phases(below(2));
+    body += marked(member_loop(scope_.places[0].text).value_or(""));
+  }
+  body += statements(has_loops ? 0 : 1 + below(4));
   Text text =
       fill("fn $0($1) -> $2 {\n$3return $4;\n}\n",
            {made.name, joined(parameters), name(made.result), body, digest(made.result, 0)});
@@ -77,9 +90,9 @@ Text Writer::helper() {
 
 Text Writer::input_array(const Extents& extents) {
   const Place array{fresh("a"), any_type(), extents, true};
-  const Text position = extents.size() == 1   ? "x"
-                        : extents.size() == 2 ? "x * 1000 + y"
-                                              : "(x * 1000 + y) * 1000 + z";
+  Text position = "x";
+  for (std::size_t axis = 1; axis < extents.size(); ++axis)
+    position = fill("($0) * 1000 + $1", {position, axis_names[axis]});
   const Text filling =
       fill("noise<$0>(seed << 32 | $1, $2)", {name(array.type), number(0, 1 << 30), position});
   // An array that is left as zeros tests the removal of fills.
@@ -92,6 +105,17 @@ Text Writer::input_array(const Extents& extents) {
     text += marked(fill("var $0 = $1;\n", {scope_.places.back().text, array.text}));
   }
   return text;
+}
+
+/// A host loop whose kernels pass arrays and scalars on to each other.
+Text Writer::rounds() {
+  const Nested nested(scope_);
+  Text text = "for " + ranges({"3"});
+  text += marked(parallel_loop().value_or(""));
+  text += marked(exchange().value_or(""));
+  text += statements(1);
+  if (percent(50)) text += marked(parallel_loop().value_or(""));
+  return text + "}\n";
 }
 
 Text Writer::main_function() {
@@ -113,15 +137,16 @@ Text Writer::main_function() {
   }
   for (int attempt = 0; attempt < 8 && kernels_left_ > 0; ++attempt) {
     const int choice = below(100);
-    if (choice < 20) {
+    if (choice < 15) {
       body += statements(1);
-    } else if (choice < 35) {
+    } else if (choice < 27) {
       body += marked(array_statement().value_or(""));
-    } else if (choice < 50) {
-      const Nested nested(scope_);
-      body +=
-          marked(fill("for $0 {\n$1$2$3}\n", {ranges({"3"}), marked(parallel_loop().value_or("")),
-                                              marked(exchange().value_or("")), statements(1)}));
+    } else if (choice < 40) {
+      body += marked(rounds());
+    } else if (choice < 65) {
+      body += team_kernel();
+    } else if (choice < 73) {
+      body += stencil_kernel();
     } else {
       body += marked(parallel_loop().value_or(""));
     }
@@ -150,10 +175,12 @@ Sample Writer::sample() {
     sample.inputs.push_back({random_() % 1000, one_of(lengths), one_of(widths)});
   };
   input({3, 4, 5, 7, 8, 9}, {1, 2, 3, 4, 5});
-  input({15, 16, 17, 31, 32, 33}, {7, 8, 9, 16, 17});
+  input({15, 16, 17, 31, 32, 33}, {7, 8, 9, 15, 16, 17, 31, 33});
   input({0, 1, 2}, {0, 1, 33, 40});
   input({63, 64, 65, 100}, {0, 1, 3, 6});
-  input({255, 257, 600, 1100}, {1, 2});
+  input({255, 257, 300, 1025, 1500}, {1, 2, 3});
+  // Prefix sums are cut into blocks of a few thousand.
+  if (has_prefix_) input({4097, 8200}, {1});
   return sample;
 }
 

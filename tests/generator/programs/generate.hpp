@@ -2,8 +2,8 @@
 //
 // A program has one function, `pub fn main(seed: u64, n: i64, m: i64)`. It makes its own inputs in
 // host code and prints every variable at its end, so it runs as it is under `treadle run`. It has
-// no
-// `@fast` and no float sum across iterations, so every device must print the same lines.
+// no `@fast`, its float sums across iterations are exact, and no result depends on the order of its
+// atomics, so every device must print the same lines.
 #pragma once
 
 #include <cstdint>

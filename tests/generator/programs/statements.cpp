@@ -34,6 +34,8 @@ std::optional<Text> Writer::statement() {
   if (choice < 35) return effectful_call();
   if (choice < 44) return jump();
   if (choice < 45) return message();
+  if (choice < 48) return neighbourhood();
+  if (choice < 49) return call_with_loops();
   if (choice < 72) {
     const auto target = place([&](const Place& place) {
       return (place.is_writable || !place.is_readable()) && can_index(place);
@@ -44,14 +46,17 @@ std::optional<Text> Writer::statement() {
   }
   // Compound statements thin out with depth, which bounds the size of the program.
   if (below(max_depth) < scope_.depth - 1) return std::nullopt;
-  if (choice < 78) return fill("if $0 {\n$1}\n", {condition(), block(1 + below(3))});
+  if (choice < 78) {
+    const Text directive = percent(90) ? "" : may_fail_ ? "@exact " : "@unchecked ";
+    return fill("$0if $1 {\n$2}\n", {directive, condition(), block(1 + below(3))});
+  }
   if (choice < 83) {
     return fill("if $0 {\n$1} else {\n$2}\n",
                 {condition(), block(1 + below(2)), block(1 + below(2))});
   }
   if (scope_.runs * 8 > max_runs) return std::nullopt;
-  if (choice < 89) return for_loop();
-  if (choice < 94) return while_loop(1 + below(3));
+  if (choice < 89) return for_loop(some_statements(1 + below(3)));
+  if (choice < 94) return while_loop(some_statements(1 + below(3)));
   return parallel_loop();
 }
 
@@ -115,23 +120,6 @@ Text Writer::assignment(const Text& target, Scalar type, const Extents& extents)
                       : is_integer(type) ? word({"+", "+", "-", "*", "^", "|", "<<", ">>"})
                                          : word({"^", "&", "|"});
   return fill("$0 $1= $2;\n", {target, symbol, value(type, 2, extents)});
-}
-
-Text Writer::accumulation(const Place& target, const Text& addend) {
-  const Text& symbol = target.accumulator;
-  if (symbol != "min" && symbol != "max") {
-    // An even factor would soon leave nothing of a product to compare.
-    return fill(symbol == "*" ? "$0 *= $2 | 1;\n" : "$0 $1= $2;\n",
-                {element(target, 1), symbol == "+" && percent(25) ? "-" : symbol, addend});
-  }
-  Text bindings;
-  std::vector<Text> indices;
-  for (const Text& extent : target.extents) {
-    indices.push_back(fresh("k"));
-    bindings += fill("let $0 = $1;\n", {indices.back(), index(extent, 1)});
-  }
-  const Text cell = indices.empty() ? target.text : fill("$0[$1]", {target.text, joined(indices)});
-  return bindings + fill("$0 = $1($0, $2);\n", {cell, symbol, addend});
 }
 
 std::optional<Text> Writer::effectful_call() {

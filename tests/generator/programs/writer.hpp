@@ -1,6 +1,7 @@
 // The state of the generator, shared by the files that implement it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <random>
 
@@ -20,7 +21,7 @@ struct Place {
   Scalar type;
   Extents extents;
   bool is_writable = false;
-  Text accumulator;  ///< if set, the only use that the place allows
+  Text accumulator;  ///< if set, the only use that the place allows; sharing.cpp has them all
 
   bool is_readable() const { return accumulator.empty(); }
 };
@@ -29,10 +30,22 @@ struct Place {
 struct Counter {
   Text name;
   Text extent;
+  Text tile;  ///< if set, the name of how many elements from there on the iteration takes
+};
+
+/// What a parallel loop does with the variables from outside it.
+struct Sharing {
+  Text before;
+  Text directives;
+  Text after;
+  std::map<Text, Text> accumulators;  ///< of the variables that are declared for this loop
+  std::vector<Place> outputs;
+  std::vector<Place> prefixes;
+  std::vector<Place> singles;  ///< scalars that one iteration writes
 };
 
 struct Helper {
-  enum class Kind { plain, with_inout, with_array, with_struct };
+  enum class Kind { plain, with_inout, with_array, with_struct, with_loops };
 
   Text name;
   Kind kind;
@@ -46,6 +59,10 @@ struct Scope {
   std::vector<Text> structs;  ///< whose fields are all among the places, and writable
   std::vector<Counter> counters;
   std::optional<Scalar> result;  ///< inside a helper
+  Extents team;                  ///< what most parallel loops here run over
+  std::vector<Place> members;    ///< arrays of that shape whose elements no iterations share
+  std::size_t first_local = 0;   ///< the first of the places from inside a parallel loop
+  bool may_fork = true;
   bool may_break = false;
   bool may_continue = false;
   int parallel_depth = 0;
@@ -59,16 +76,18 @@ Text spelling(Scalar type, const Extents& extents);
 /// The extent that loops run over to index an axis of `extent`.
 Text base_of(const Text& extent);
 double typical_count(const Extents& extents);
+/// The variable that a place is part of.
+Text root_of(const Place& place);
 
 class Writer {
  public:
-  explicit Writer(std::uint64_t seed) : random_(seed) {}
+  explicit Writer(std::uint64_t seed) : random_(seed), has_atomics_(seed >= 1'000'000) {}
 
   Sample sample();
 
  private:
   /// Keeps the interpreter's time for one call well under a second.
-  static constexpr double max_runs = 8000;
+  static constexpr double max_runs = 20000;
 
   /// Restores the scope at the end of a block.
   class Nested {
@@ -82,6 +101,8 @@ class Writer {
     Scope outer_;
   };
   using Filter = std::function<bool(const Place&)>;
+  /// Writes statements in the scope that it is called in.
+  using Body = std::function<Text()>;
 
   // choices.cpp
   int below(std::size_t count) { return static_cast<int>(random_() % count); }
@@ -138,7 +159,6 @@ class Writer {
   Text struct_declaration();
   void declare_struct(const Text& variable);
   Text assignment(const Text& target, Scalar type, const Extents& extents = {});
-  Text accumulation(const Place& target, const Text& addend);
   std::optional<Text> effectful_call();
   std::optional<Text> jump();
   std::optional<Text> message();
@@ -147,22 +167,56 @@ class Writer {
 
   // loops.cpp
   Text ranges(const Extents& extents);
-  Text for_loop();
-  Text while_loop(int count);
+  Text tiles(const Extents& extents);
+  Text for_loop(const Body& body);
+  Text while_loop(const Body& body);
+  Body some_statements(int count) {
+    return [this, count] { return statements(count); };
+  }
   std::optional<Text> parallel_loop();
+  Text parallel_over(const Extents& extents, const Text& target, const Body& body,
+                     bool is_tiled = false);
+  Text parallel_body();
+  Text schedule_directive();
+
+  // sharing.cpp
+  void declare_shared(Sharing& sharing);
   std::optional<Place> owned_part(const Place& whole, const std::vector<Counter>& counters);
-  std::vector<Place> share_out(const Text& target, const std::vector<Counter>& counters);
+  std::optional<Place> promised_part(const Place& whole, const Counter& counter, Sharing& sharing);
+  Text any_accumulator(Scalar type);
+  void share_out(const Text& target, const std::vector<Counter>& counters, Sharing& sharing);
+  Text accumulation(const Place& target, const Text& addend);
+  Text prefix_sums(const std::vector<Place>& targets);
+  Text write_outputs(const Sharing& sharing, const std::vector<Counter>& counters);
+
+  // teams.cpp
+  Extents team_extents();
+  Text team_kernel();
+  Text team_body(const Extents& extents, const Text& last_target = "");
+  Text team_array();
+  Text phases(int count);
+  std::optional<Text> phase();
+  std::optional<Text> member_loop(const Text& target);
+  std::optional<Text> call_with_loops();
+
+  // stencils.cpp
+  Text stencil_kernel();
+  std::optional<Text> neighbourhood();
 
   // generate.cpp
   Text helper();
   Text input_array(const Extents& extents);
+  Text rounds();
   Text main_function();
 
   std::mt19937_64 random_;
+  bool has_atomics_;
   Scope scope_;
   std::vector<Scalar> favourites_;
   std::vector<Place> fields_;  ///< of the program's one struct
   std::vector<Helper> helpers_;
+  std::map<Text, Text> tile_limits_;  ///< the most that each tile's size can be
+  bool has_prefix_ = false;
   bool may_fail_ = false;
   int kernels_left_ = 0;
   int names_ = 0;
