@@ -31,6 +31,10 @@ const std::map<std::string, Elementwise> elementwise{
     {"leading_zeros", {Op::leading_zeros, Domain::integer}},
     {"multiply_high", {Op::multiply_high, Domain::integer}}};
 
+const std::map<std::string, Op> on_bytes{{"dot_bytes", Op::dot_bytes},
+                                         {"abs_diff_bytes", Op::abs_diff_bytes},
+                                         {"permute_bytes", Op::permute_bytes}};
+
 /// For lib/fast32.tdl alone.
 const std::map<std::string, Op> hardware{{"rough_log2", Op::rough_log2},
                                          {"rough_exp2", Op::rough_exp2},
@@ -59,9 +63,10 @@ bool Scope::keeps_literals(const std::string& name) {
 }
 
 std::vector<std::string> Scope::builtin_names() {
-  std::vector<std::string> names{"clamp",  "select", "sum",       "dot",        "any",
-                                 "all",    "len",    "transpose", "reshape",    "swap",
-                                 "assert", "print",  "bitcast",   "rotate_left"};
+  std::vector<std::string> names{
+      "clamp",   "select", "sum",    "dot",   "any",     "all",         "len",    "transpose",
+      "reshape", "swap",   "assert", "print", "bitcast", "rotate_left", "reduce", "is_provided"};
+  for (const auto& entry : on_bytes) names.push_back(entry.first);
   for (const auto& entry : elementwise) names.push_back(entry.first);
   for (std::string& name : atomic_names()) names.push_back(std::move(name));
   return names;
@@ -80,16 +85,12 @@ std::optional<Term> Scope::builtin(const Node& node, const Type* hint) {
     if (std::count(names.begin(), names.end(), name) == 0) return std::nullopt;
     throw Diagnostic("argument-count", node.where, fmt::format("`{}` takes no types", name));
   }
-  if (const auto type = type_called(node[0]); type && type->is_scalar()) {
-    const Node& argument = *arguments_of(node, 1, 1)[0];
-    const bool needs_u64 = argument.kind == Is::integer && type->scalar == Scalar::u64;
-    Term value = expression(argument, needs_u64 ? &*type : nullptr);
-    if (value.type.kind != Type::Kind::scalar) mismatch(value, "a number");
-    Type result = Type::of(type->scalar, value.type.shape);
-    Term conversion = make_term(Kind::primitive, std::move(result), node.where, std::move(value));
-    conversion.op = Op::convert;
-    return conversion;
-  }
+  if (const auto type = type_called(node[0]); type && (type->is_scalar() || type->is_complex()))
+    return conversion(node, *type);
+  if (name == "reduce") return fold(node);
+  if (name == "is_provided") return is_provided(node);
+  if (const auto found = on_bytes.find(name); found != on_bytes.end())
+    return packed_bytes(found->second, node, hint);
   if (const auto found = elementwise.find(name); found != elementwise.end()) {
     const auto [op, domain] = found->second;
     const Type f64 = Type::of(Scalar::f64);
@@ -124,7 +125,7 @@ std::optional<Term> Scope::builtin(const Node& node, const Type* hint) {
     Term second = expression(*nodes[1]);
     require_place(first, "swap");
     require_place(second, "swap");
-    if (first.type.scalar != second.type.scalar)
+    if (first.type.scalar != second.type.scalar || first.type.kind != second.type.kind)
       mismatch(second, "`" + first.type.spelling() + "`");
     second = coerced(std::move(second), first.type);
     return make_term(Kind::swap, {}, node.where, std::move(first), std::move(second));
@@ -140,21 +141,16 @@ Term Scope::array_argument(const Node& node, const Type* hint) {
   return term;
 }
 
-Term Scope::bitcast(const Node& node) {
-  const Type type = node[1].children.size() == 1 ? named_type(node[1][0]) : Type();
-  if (!type.is_scalar() || type.scalar == Scalar::boolean) {
-    throw Diagnostic("cannot-infer", node.where, "`bitcast` needs the type of its result",
-                     "give it, as in `bitcast<u32>(x)`");
-  }
+Term Scope::conversion(const Node& node, const Type& type) {
+  if (type.is_complex()) return complex_number(node, type.scalar);
   const Node& argument = *arguments_of(node, 1, 1)[0];
-  const int width = width_of(type.scalar);
-  const Type literal = Type::of(literal_kind(argument) != Literal::real ? integer_type(width, false)
-                                : width == 32                           ? Scalar::f32
-                                                                        : Scalar::f64);
-  Term term = primitive(Op::bitcast, Domain::number, alike({&argument}, &literal, true), node);
-  if (width_of(term.type.scalar) != width)
-    mismatch(term[0], fmt::format("a number of {} bits", width));
-  term.type.scalar = type.scalar;
+  const bool needs_u64 = argument.kind == Is::integer && type.scalar == Scalar::u64;
+  Term value = expression(argument, needs_u64 ? &type : nullptr);
+  if (value.type.is_complex()) mismatch(value, "a real number", "take `.re`, `.im` or `abs`");
+  if (value.type.kind != Type::Kind::scalar) mismatch(value, "a number");
+  Type result = Type::of(type.scalar, value.type.shape);
+  Term term = make_term(Kind::primitive, std::move(result), node.where, std::move(value));
+  term.op = Op::convert;
   return term;
 }
 
@@ -168,14 +164,19 @@ Term Scope::reduction(const Node& node, const Type* hint) {
   std::vector<Term> terms = alike(arguments_of(node, count, count), hint, true);
   for (Term& term : terms) {
     if (!term.type.is_array()) mismatch(term, "an array");
-    if (node[1].children.empty() || term.type.kind != Type::Kind::scalar) continue;
-    const Type total = named_type(node[1][0]);
-    if (!total.is_scalar()) mismatch({Kind::absent, total, node[1][0].where}, "a type of number");
+    if (node[1].children.empty() || term.type.kind == Type::Kind::record) continue;
+    const Type total = sized_type(node[1][0]).type;
+    const bool is_complex = terms[0].type.is_complex() || terms.back().type.is_complex();
+    if (total.is_array() || total.kind != (is_complex ? Type::Kind::complex : Type::Kind::scalar)) {
+      mismatch({Kind::absent, total, node[1][0].where},
+               is_complex ? "a complex type" : "a type of real number");
+    }
     term = converted(std::move(term), total.scalar);
   }
   if (name == "dot") {
     if (terms[0].type.shape.size() != 1) mismatch(terms[0], "an array with one axis");
-    terms[1] = coerced(std::move(terms[1]), terms[0].type);
+    const Type other = terms[1].type.with_shape(terms[0].type.shape);
+    terms[1] = coerced(std::move(terms[1]), other);
     terms = {primitive(Op::multiply, Domain::number, std::move(terms), node)};
     terms[0].is_unbroadcast = true;
   }

@@ -34,6 +34,9 @@ Scope::Nodes Scope::arguments_of(const Node& call, std::size_t least, std::size_
 
 Term Scope::call(const Node& node, const Type* hint) {
   const Node& callee = node[0];
+  if (const Callable* function = callable_named(callee);
+      function != nullptr && node[1].children.empty())
+    return call_closure(*function, node);
   if (callee.kind == Is::name || callee.kind == Is::member) {
     // A variable may share its name with a function, as `sum` and `step` often do.
     const Definition found =
@@ -49,7 +52,10 @@ Term Scope::call(const Node& node, const Type* hint) {
     if (in_library("math32", callee.text)) return maths(node, hint);
     if (local(callee.text) == nullptr && !global(callee)) unknown_name(callee, "function");
   }
-  if (callee.kind == Is::member && !global(callee)) expression(callee[0]);
+  if (callee.kind == Is::member && !global(callee)) {
+    if (const auto type = type_called(callee)) return conversion(node, *type);
+    expression(callee[0]);
+  }
   throw Diagnostic("not-a-function", callee.where,
                    fmt::format("`{:.40}` is not a function", callee.where.text()));
 }
@@ -61,16 +67,18 @@ Term Scope::call_function(Definition function, const Node& node, const Type* hin
                      fmt::format("`{}` has {} type parameters, but is given {} types",
                                  function->name, function->type_parameters.size(), given.size()));
   }
-  TypeBindings types;
+  Specialisation chosen;
   for (std::size_t i = 0; i < given.size(); ++i) {
-    types[function->type_parameters[i]] = named_type(given[i]);
+    const Type& type = chosen.types[function->type_parameters[i]] = sized_type(given[i]).type;
+    if (type.is_array()) mismatch({Kind::absent, type, given[i].where}, "a type of element");
   }
-  std::vector<Term> terms = arguments(function, node, hint, types);
-  return finish_call(function, std::move(terms), std::move(types), node);
+  std::vector<Term> terms = arguments(function, node, hint, chosen);
+  return finish_call(function, std::move(terms), std::move(chosen), node);
 }
 
 std::vector<Term> Scope::arguments(Definition function, const Node& node, const Type* hint,
-                                   TypeBindings& types) {
+                                   Specialisation& chosen) {
+  TypeBindings& types = chosen.types;
   const auto& parameters = function->parameters;
   std::size_t required = parameters.size();
   while (required > 0 && parameters[required - 1].default_value) --required;
@@ -80,7 +88,13 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
   };
   std::vector<Term> terms(parameters.size());
   for (const Literal kind : {Literal::no, Literal::real, Literal::integer}) {
-    // What the typed arguments leave open, the context may settle before the literals do.
+    // What the typed arguments leave open, functions and the context may settle before literals do.
+    for (const auto& [i, closure] : chosen.functions) {
+      for (std::size_t k = 0; kind == Literal::real && k < closure->parameters.size(); ++k) {
+        const Type& declared = closure->parameters[k];
+        if (!declared.is_nothing()) bind_type_parameters(pattern(i).fields[k], declared, types);
+      }
+    }
     if (kind == Literal::real && hint != nullptr && hint->kind == Type::Kind::scalar &&
         hint->scalar != Scalar::boolean) {
       const Type result = checker_.signature_type(function, function->type, types);
@@ -89,6 +103,12 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (terms[i] || literal_kind(*nodes[i]) != kind) continue;
       const Type wanted = pattern(i);
+      if (wanted.kind == Type::Kind::function) {
+        Callable given = function_argument(*nodes[i], wanted.field_names.size());
+        chosen.functions[i] = given.closure;
+        terms[i] = std::move(given.captures);
+        continue;
+      }
       terms[i] = expression(*nodes[i], &wanted);
       bind_type_parameters(wanted, terms[i].type, types);
       // Of two integers for one inferred type parameter, the wider decides.
@@ -98,6 +118,17 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
         bound->second = terms[i].type;
       }
     }
+  }
+  for (const auto& [i, closure] : chosen.functions) {
+    const Type wanted = pattern(i);
+    const Type& result = wanted.fields.back();
+    if (!is_open(result) || std::any_of(wanted.fields.begin(), wanted.fields.end() - 1, is_open))
+      continue;
+    const Type found = closure->lambda == nullptr
+                           ? Type()
+                           : checker_.instantiate(*closure, wanted, terms[i].type).result;
+    if (found.is_nothing()) mismatch({Kind::absent, {}, nodes[i]->where}, "a function's result");
+    bind_type_parameters(result, found, types);
   }
   for (const std::string& name : function->type_parameters) {
     if (types.contains(name)) continue;
@@ -119,11 +150,13 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
   return terms;
 }
 
-Term Scope::finish_call(Definition function, std::vector<Term> arguments, TypeBindings types,
+Term Scope::finish_call(Definition function, std::vector<Term> arguments, Specialisation chosen,
                         const Node& node) {
   const auto& parameters = function->parameters;
   std::vector<Type> wanted;
-  bool takes_elements = checker_.signature_type(function, function->type, types).is_scalar();
+  const TypeBindings& types = chosen.types;
+  const Type result = checker_.signature_type(function, function->type, types);
+  bool takes_elements = !result.is_array() && !result.is_nothing() && result.has_constant_size();
   bool has_array = false;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     wanted.push_back(checker_.signature_type(function, parameters[i].type, types));
@@ -132,32 +165,28 @@ Term Scope::finish_call(Definition function, std::vector<Term> arguments, TypeBi
     has_array = has_array || arguments[i].type.is_array();
   }
   const bool is_mapped = takes_elements && has_array;
-  Specialisation specialisation{std::move(types)};
   std::vector<Location> places;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     Term& argument = arguments[i];
-    if (parameters[i].is_inout) {
-      require_place(argument, "give an `inout` parameter");
-      if (argument.type.scalar != wanted[i].scalar)
-        mismatch(argument, "`" + wanted[i].spelling() + "`");
-    }
+    if (parameters[i].is_inout) require_inout(argument, wanted[i]);
     const Shape shape = argument.type.shape;
-    argument = coerced(std::move(argument), is_mapped ? wanted[i].with_shape(shape) : wanted[i]);
-    specialisation.arguments.push_back(is_mapped ? argument.type.element() : argument.type);
+    if (!chosen.functions.contains(i))
+      argument = coerced(std::move(argument), is_mapped ? wanted[i].with_shape(shape) : wanted[i]);
+    chosen.arguments.push_back(is_mapped ? argument.type.element() : argument.type);
     if (parameters[i].is_const) {
       const Constant known = required_constant(argument);
-      specialisation.constants[i] = known.value;
-      specialisation.arguments[i] = known.type;
+      chosen.constants[i] = known.value;
+      chosen.arguments[i] = known.type;
     }
     places.push_back(argument.where);
   }
   Term term{is_mapped ? Kind::mapped_call : Kind::call, {}, node.where, std::move(arguments)};
   try {
-    term.callee = &checker_.instantiate(function, specialisation, places);
+    term.callee = &checker_.instantiate(function, chosen, places);
   } catch (Diagnostic& diagnostic) {
     const bool depends_on_call = !function->type_parameters.empty() ||
-                                 diagnostic.name == "recursion" ||
-                                 !specialisation.constants.empty() || function.module != &module_;
+                                 diagnostic.name == "recursion" || !chosen.constants.empty() ||
+                                 !chosen.functions.empty() || function.module != &module_;
     if (depends_on_call && diagnostic.notes.size() < 4) {
       diagnostic.notes.push_back({node.where, fmt::format("in this call of `{}`", function->name)});
     }
@@ -174,9 +203,10 @@ Term Scope::maths(const Node& node, const Type* hint) {
   const std::size_t count = in_library("math32", name)->parameters.size();
   const Type f64 = Type::of(Scalar::f64);
   if (hint == nullptr || !is_float(hint->scalar)) hint = &f64;
-  std::vector<Term> terms = primitive(ir::Op::sqrt, Domain::real,
-                                      alike(arguments_of(node, count, count), hint, true), node)
-                                .operands;
+  std::vector<Term> terms = alike(arguments_of(node, count, count), hint, true);
+  if (terms[0].type.is_complex() || terms.back().type.is_complex())
+    return complex_function(name, std::move(terms), node);
+  terms = primitive(ir::Op::sqrt, Domain::real, std::move(terms), node).operands;
   const bool is_single = terms[0].type.scalar == Scalar::f32;
   const Definition exact = in_library(is_single ? "math32" : "math64", name);
   if (!exact) mismatch(terms[0], "`f32`");
@@ -187,12 +217,14 @@ Term Scope::maths(const Node& node, const Type* hint) {
   return term;
 }
 
+void Scope::require_inout(const Term& argument, const Type& wanted) const {
+  require_place(argument, "give an `inout` parameter");
+  if (argument.type.scalar != wanted.scalar || argument.type.kind != wanted.kind)
+    mismatch(argument, "`" + wanted.spelling() + "`");
+}
+
 void Scope::require_place(const Term& term, std::string_view action) const {
-  const Term* root = &term;
-  while (root->kind == Kind::field || root->kind == Kind::index || root->kind == Kind::transpose ||
-         root->kind == Kind::reshape) {
-    root = &(*root)[0];
-  }
+  const Term* root = &root_of(term);
   if (root->kind != Kind::variable) {
     throw Diagnostic("not-assignable", term.where,
                      fmt::format("cannot {} `{:.40}`: it is not a variable or a part of one",
@@ -200,6 +232,12 @@ void Scope::require_place(const Term& term, std::string_view action) const {
   }
   const Variable& variable = instance_.variables[root->number];
   if (variable.is_assignable()) return;
+  if (variable.role == Role::captures) {
+    throw Diagnostic("not-assignable", term.where,
+                     fmt::format("cannot {} `{:.40}`: a lambda only reads the variables around it",
+                                 action, term.where.text()),
+                     "return the value, or take it as an `inout` parameter: `fn(inout f32)`");
+  }
   const char* cause = variable.role == Role::fixed        ? "was declared with `let`"
                       : variable.role == Role::parameter  ? "is a read-only parameter"
                       : variable.role == Role::loop_index ? "is a loop variable"

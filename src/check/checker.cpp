@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/leaves.hpp"
+#include "check/lifetimes.hpp"
 #include "check/scope.hpp"
 
 namespace treadle::check {
@@ -24,6 +26,8 @@ std::string key_of(const Specialisation& specialisation) {
       key.append(static_cast<const char*>(leaf.bytes()), leaf.count() * size_of(leaf.scalar()));
     }
   }
+  for (const auto& [parameter, closure] : specialisation.functions)
+    key += fmt::format("{};", static_cast<const void*>(closure));
   return key;
 }
 
@@ -54,22 +58,51 @@ class Checker::InProgress {
   std::vector<const Declaration*>& stack_;
 };
 
-const Instance& Checker::instantiate(Definition function, const Specialisation& specialisation,
-                                     const std::vector<Location>& arguments) {
-  const std::pair<const void*, std::string> key{function.declaration, key_of(specialisation)};
-  if (const auto found = instance_by_key_.find(key); found != instance_by_key_.end()) {
+const Instance& Checker::instance(const void* source, std::string key, Instance blank,
+                                  const std::function<void(Instance&)>& check) {
+  const std::pair identity{source, std::move(key)};
+  if (const auto found = instance_by_key_.find(identity); found != instance_by_key_.end()) {
     return *found->second;
   }
   if (instances_.size() >= max_instances) {
     throw Diagnostic(
-        "too-large", function->where,
+        "too-large", blank.where,
         fmt::format("the program needs over {} instances of functions", max_instances));
   }
-  const InProgress in_progress(*this, function);
-  Instance instance{function->name, function->where};
-  Scope(*this, *function.module, instance, specialisation.types)
-      .function(*function.declaration, specialisation, arguments);
-  return *(instance_by_key_[key] = &instances_.emplace_back(std::move(instance)));
+  check(blank);
+  find_lifetimes(blank);
+  blank.needs_run = contains(blank.body, needs_run);
+  return *(instance_by_key_[identity] = &instances_.emplace_back(std::move(blank)));
+}
+
+const Instance& Checker::instantiate(Definition function, const Specialisation& specialisation,
+                                     const std::vector<Location>& arguments) {
+  return instance(function.declaration, key_of(specialisation), {function->name, function->where},
+                  [&](Instance& blank) {
+                    const InProgress in_progress(*this, function);
+                    Scope(*this, *function.module, blank, specialisation.types)
+                        .function(*function.declaration, specialisation, arguments);
+                  });
+}
+
+const Instance& Checker::instantiate(const Closure& closure, const Type& signature,
+                                     const Type& captures) {
+  // A lambda may use the function that it was passed to, and that is no recursion.
+  struct Restore {
+    std::vector<const Declaration*>& stack;
+    std::vector<const Declaration*> callers;
+    ~Restore() { stack = std::move(callers); }
+  } const restore{in_progress_, std::exchange(in_progress_, closure.enclosing)};
+  return instance(
+      &closure, signature.spelling() + captures.spelling(), {"lambda", closure.lambda->where},
+      [&](Instance& blank) {
+        Scope(*this, *closure.module, blank, closure.types).lambda(closure, signature, captures);
+      });
+}
+
+const Closure& Checker::keep(Closure closure) {
+  closure.enclosing = in_progress_;
+  return closures_.emplace_back(std::move(closure));
 }
 
 const Instance& Checker::tests(const Module& module) {
@@ -100,12 +133,11 @@ const Constant& Checker::constant(Definition definition) {
     return found->second;
   }
   const InProgress in_progress(*this, definition);
+  if (declaration.kind == Declaration::Kind::tune)
+    return constants_[&declaration] = tune(definition);
   Instance context{declaration.name, declaration.where};
   Scope scope(*this, *definition.module, context, {});
-  const bool is_tune = declaration.kind == Declaration::Kind::tune;
-  if (is_tune) scope.constant({}, declaration.body);
-  return constants_[&declaration] =
-             scope.constant(declaration.type, is_tune ? declaration.body[0] : declaration.body);
+  return constants_[&declaration] = scope.constant(declaration.type, declaration.body);
 }
 
 const Type& Checker::structure(Definition definition) {

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "base/target.hpp"
 #include "check/modules.hpp"
 #include "check/term.hpp"
 
@@ -28,11 +29,38 @@ struct Constant {
 
 using TypeBindings = std::map<std::string, Type>;
 
+/// A lambda, with what it knows of the place where it was written.
+struct Closure {
+  struct Capture {
+    std::string name;
+    const Closure* function = nullptr;  ///< unless it is a variable
+    Type signature;
+  };
+
+  const Module* module = nullptr;
+  const syntax::Node* lambda = nullptr;  ///< null stands for any function, to check its caller
+  std::vector<Type> parameters;          ///< as far as they are declared; the others are nothing
+  TypeBindings types;
+  std::vector<std::pair<std::string, Constant>> constants;
+  std::vector<Capture> captures;  ///< they reach it as the fields of one tuple
+  std::vector<const syntax::Declaration*> enclosing;
+};
+
+/// What `device` means in a `tune`. The defaults are the interpreter's.
+struct DeviceFacts {
+  bool is_gpu = false;
+  std::int64_t lanes = 1;
+  std::int64_t on_chip_bytes = Target::on_chip_bytes;
+
+  auto operator<=>(const DeviceFacts&) const = default;
+};
+
 /// What one instance of a function differs by.
 struct Specialisation {
   TypeBindings types;
   std::vector<Type> arguments;
-  std::map<std::size_t, Value> constants;  ///< by parameter
+  std::map<std::size_t, Value> constants;           ///< by parameter
+  std::map<std::size_t, const Closure*> functions;  ///< the same; the argument is their captures
 };
 
 class Checker {
@@ -40,11 +68,16 @@ class Checker {
   /// Runs a function without parameters at compile time.
   using Evaluator = std::function<Value(const Instance&)>;
 
-  explicit Checker(Evaluator evaluator) : evaluate(std::move(evaluator)) {}
+  Checker(Modules& modules, Evaluator evaluator, const DeviceFacts& device = {})
+      : modules(modules), evaluate(std::move(evaluator)), device(device) {}
 
   /// `arguments` are the places that a mismatch of sizes is reported at; it may be empty.
   const Instance& instantiate(Definition function, const Specialisation& specialisation,
                               const std::vector<Location>& arguments = {});
+  /// The result of `signature` may be open, and the body then settles it.
+  const Instance& instantiate(const Closure& closure, const Type& signature, const Type& captures);
+  const Closure& keep(Closure closure);
+  const syntax::Node& keep(syntax::Node node) { return nodes_.emplace_back(std::move(node)); }
   /// A function that takes an i64 and runs the test block of that number.
   const Instance& tests(const Module& module);
   const Constant& constant(Definition definition);
@@ -55,16 +88,27 @@ class Checker {
   Type signature_type(Definition function, const syntax::Node& type, const TypeBindings& bound);
   Value default_argument(Definition function, std::size_t parameter, const Type& type);
 
-  Modules modules;
+  Modules& modules;
   Evaluator evaluate;
+  DeviceFacts device;
+  bool has_asked_device = false;
   int depth = 0;  ///< of the terms being checked, through calls
 
  private:
   /// Marks a declaration as being checked, which finds recursion and circular definitions.
   class InProgress;
 
+  const Instance& instance(const void* source, std::string key, Instance blank,
+                           const std::function<void(Instance&)>& check);
+  // tunes.cpp
+  Constant tune(Definition definition);
+  void choose_tunes(const Module& module);
+
   std::vector<const syntax::Declaration*> in_progress_;
   std::deque<Instance> instances_;
+  std::deque<Closure> closures_;
+  std::deque<syntax::Node> nodes_;
+  std::map<const syntax::Declaration*, std::size_t> choices_;  ///< of the tunes
   std::map<std::pair<const void*, std::string>, const Instance*> instance_by_key_;
   std::map<const syntax::Declaration*, Constant> constants_;
   std::map<const syntax::Declaration*, Type> structures_;

@@ -17,8 +17,7 @@ using Is = syntax::Kind;
 constexpr std::size_t max_constant_elements = 1 << 16;
 
 Scalar wanted_number(const Type* hint, Scalar otherwise) {
-  const bool is_number =
-      hint != nullptr && hint->kind == Type::Kind::scalar && hint->scalar != Scalar::boolean;
+  const bool is_number = hint != nullptr && hint->scalar != Scalar::boolean;
   return is_number ? hint->scalar : otherwise;
 }
 
@@ -36,6 +35,11 @@ Type with_extents_of(Type type, const Value& value, const Location& where) {
     type.fields[i] = with_extents_of(type.fields[i], value.fields()[i], where);
   }
   return type;
+}
+
+bool needs_run(const Term& term) {
+  return term.kind == Kind::device || term.kind == Kind::foreign ||
+         term.kind == Kind::is_provided || (term.callee != nullptr && term.callee->needs_run);
 }
 
 Term constant_term(Value value, Location where) {
@@ -88,7 +92,9 @@ Literal Scope::literal_kind(const Node& node) {
       }
       break;
     case Is::call:
-      if (node[0].kind != Is::name || global(node[0]) || count == 2) break;
+      if (node[0].kind != Is::name || global(node[0]) || callable_named(node[0]) != nullptr ||
+          count == 2)
+        break;
       kind = of_children(node[0].text == "select" ? 3 : 2, count);
       if (kind == Literal::no || keeps_literals(node[0].text)) break;
       kind = node[0].text == "sqrt" || in_library("math32", node[0].text) ? Literal::real
@@ -157,11 +163,10 @@ Term Scope::use_constant(const Constant& constant, const Node& node, const Type*
 
 std::optional<Value> Scope::value_now(const Term& term) {
   if (term.kind == Kind::constant) return term.value;
-  const auto needs_run = [](const Term& part) {
-    return part.kind == Kind::variable || part.kind == Kind::device ||
-           part.kind >= Kind::leave_loop;
+  const auto is_unknown = [](const Term& part) {
+    return part.kind == Kind::variable || needs_run(part) || part.kind >= Kind::leave_loop;
   };
-  if (contains(term, needs_run)) return std::nullopt;
+  if (contains(term, is_unknown)) return std::nullopt;
   Instance program{instance_.name, term.where};
   program.variables = instance_.variables;
   program.result = term.type;
@@ -195,6 +200,16 @@ Constant Scope::constant(const Node& declared, const Node& value) {
     result.literal = is_float(result.type.scalar) ? Literal::real : Literal::integer;
   }
   return result;
+}
+
+void Scope::let_device_be_known() {
+  const auto count = [](std::int64_t value) {
+    return Constant{Type::of(Scalar::i64), Value::of(value), Literal::integer};
+  };
+  const DeviceFacts& device = checker_.device;
+  device_ = {{"is_gpu", {Type::of(Scalar::boolean), Value::of(device.is_gpu)}},
+             {"lanes", count(device.lanes)},
+             {"on_chip_bytes", count(device.on_chip_bytes)}};
 }
 
 Constant Scope::constant_as(const Type& type, const Node& value) {

@@ -33,6 +33,23 @@ std::size_t field_number(const Type& type, const syntax::Node& node) {
   return number;
 }
 
+/// An extent that the arms of an `if` differ in is the context's, or is found at run time.
+Type with_common_extents(Type type, const Type& other, const Type* hint) {
+  if (type.shape.size() != other.shape.size() || type.fields.size() != other.fields.size())
+    return type;
+  const bool has_hint = hint != nullptr && hint->shape.size() == type.shape.size() &&
+                        hint->fields.size() == type.fields.size();
+  for (std::size_t axis = 0; axis < type.shape.size(); ++axis) {
+    if (type.shape[axis] != other.shape[axis])
+      type.shape[axis] = has_hint ? hint->shape[axis] : any_size;
+  }
+  for (std::size_t i = 0; i < type.fields.size(); ++i) {
+    type.fields[i] =
+        with_common_extents(type.fields[i], other.fields[i], has_hint ? &hint->fields[i] : nullptr);
+  }
+  return type;
+}
+
 Term device_property(const syntax::Node& node) {
   static const std::map<std::string, ir::Op> properties{{"is_gpu", ir::Op::is_gpu},
                                                         {"lanes", ir::Op::device_lanes},
@@ -80,7 +97,10 @@ Term Scope::any_expression(const Node& node, const Type* hint) {
     case Is::block: return block(node, hint, true);
     default:
       throw Diagnostic("type-mismatch", node.where, "expected a value",
-                       node.kind == Is::string ? "text stands only in `print` and `assert`" : "");
+                       node.kind == Is::string ? "text stands only in `print` and `assert`"
+                       : node.kind == Is::lambda
+                           ? "a lambda is named with `let`, or passed for an `fn` parameter"
+                           : "");
   }
 }
 
@@ -95,14 +115,20 @@ Scope::Deeper::Deeper(Checker& checker, const Location& where) : depth_(checker.
 
 Term Scope::name(const Node& node, const Type* hint) {
   if (const Constant* constant = named_constant(node)) return use_constant(*constant, node, hint);
-  if (const Meaning* meaning = local(node.text)) {
-    const std::size_t number = std::get<std::size_t>(*meaning);
-    Term term{Kind::variable, instance_.variables[number].type, node.where};
-    term.number = number;
+  const Meaning* meaning = local(node.text);
+  if (const auto* number = std::get_if<std::size_t>(meaning)) {
+    Term term{Kind::variable, instance_.variables[*number].type, node.where};
+    term.number = *number;
     return term;
   }
-  if (node.text == "inf" || node.text == "nan") return real_literal(node.text, node, hint);
-  if (global(node)) {
+  if (const Term* captured = std::get_if<Term>(meaning)) {
+    Term term = *captured;
+    term.where = node.where;
+    return term;
+  }
+  if (meaning == nullptr && (node.text == "inf" || node.text == "nan"))
+    return real_literal(node.text, node, hint);
+  if (meaning != nullptr || global(node)) {
     throw Diagnostic("type-mismatch", node.where, fmt::format("`{}` is not a value", node.text));
   }
   unknown_name(node, "name");
@@ -119,8 +145,14 @@ Term Scope::member(const Node& node, const Type* hint) {
     return device_property(node);
   }
   Term object = expression(node[0]);
-  const std::size_t number = field_number(object.type, node);
-  Type type = object.type.fields[number];
+  Type whole = object.type;
+  if (whole.is_complex()) {
+    whole.field_names = {"re", "im"};
+    whole.fields.assign(2, Type::of(whole.scalar));
+    whole.name = whole.element().spelling();
+  }
+  const std::size_t number = field_number(whole, node);
+  Type type = whole.fields[number];
   type.shape.insert(type.shape.begin(), object.type.shape.begin(), object.type.shape.end());
   Term term = make_term(Kind::field, std::move(type), node.where, std::move(object));
   term.number = number;
@@ -255,13 +287,8 @@ Term Scope::conditional(const Node& node, const Type* hint) {
   }
   Term condition = expression_as(node[0], Type::of(Scalar::boolean));
   std::vector<Term> arms = alike({&node[1], &node[2]}, hint, false);
-  arms[1] = coerced(std::move(arms[1]), arms[0].type);
-  Type type = arms[1].type;
-  if (!type.has_constant_size()) {
-    throw Diagnostic("bad-size", node.where,
-                     "an `if` can only choose between arrays of constant size",
-                     "use `select(condition, a, b)`, or assign to a `var` in each branch");
-  }
+  Type type = with_common_extents(arms[0].type, arms[1].type, hint);
+  for (Term& arm : arms) arm = coerced(std::move(arm), type);
   return make_term(Kind::conditional, std::move(type), node.where, std::move(condition),
                    std::move(arms[0]), std::move(arms[1]));
 }

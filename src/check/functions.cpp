@@ -91,6 +91,13 @@ void Scope::function(const syntax::Declaration& declaration, const Specialisatio
       term.number = found->second;
       return term;
     });
+    if (declared.type.kind == Type::Kind::function) {
+      Term captures = name(parameters[i].name, nullptr);
+      locals_.emplace_back(
+          parameters[i].name.text,
+          Callable{specialisation.functions.at(i), std::move(captures), std::move(declared)});
+      continue;
+    }
     const Location where = i < arguments.size() ? arguments[i] : parameters[i].name.where;
     instance_.variables[i].type =
         coerced({Kind::variable, specialisation.arguments[i], where}, declared.type).type;
@@ -100,8 +107,13 @@ void Scope::function(const syntax::Declaration& declaration, const Specialisatio
   SizedType result = sized_type(declaration.type);
   instance_.result = std::move(result.type);
   instance_.result_sizes = std::move(result.sizes);
+  mark_associative(declaration);
   for (const Node& directive : declaration.directives)
     apply_directive(directive, instance_.mode, nullptr);
+  if (!declaration.body) {
+    instance_.body = extern_body(declaration, {});
+    return;
+  }
   instance_.body = block(declaration.body, nullptr, false);
   if (!instance_.result.is_nothing() && !always_returns(instance_.body)) {
     throw Diagnostic("missing-return", declaration.where,
@@ -112,12 +124,7 @@ void Scope::function(const syntax::Declaration& declaration, const Specialisatio
   const bool ends_in_return =
       statements.size() > 1 && statements[statements.size() - 2].kind == Kind::leave_function;
   instance_.returns_early = returns_.size() > (ends_in_return ? 1 : 0);
-  const auto is_free = [](const Term& part) { return !part; };
-  if (instance_.returns_early && instance_.result_sizes &&
-      contains(instance_.result_sizes, is_free)) {
-    throw Diagnostic("bad-size", returns_.front(),
-                     "a function whose result has the size `_` returns only at its end");
-  }
+  if (declaration.provider) instance_.body = extern_body(declaration, std::move(instance_.body));
 }
 
 }  // namespace treadle::check

@@ -7,7 +7,7 @@
 #include "base/files.hpp"
 #include "syntax/parser.hpp"
 #include "treadle/error.hpp"
-#include "treadle/scalar.hpp"
+#include "treadle/type.hpp"
 
 namespace treadle::embedded {
 std::string_view library_source(std::string_view name);
@@ -48,7 +48,7 @@ const Module& Modules::add(const std::string& key, Module unparsed) {
   for (const Declaration& declaration : module.declarations) {
     if (declaration.kind == Declaration::Kind::test) continue;
     const auto [earlier, is_new] = module.names.emplace(declaration.name, &declaration);
-    if (is_new && !scalar_named(declaration.name)) continue;
+    if (is_new && !Type::named(declaration.name)) continue;
     Diagnostic diagnostic("duplicate-name", declaration.where,
                           fmt::format("`{}` is already defined", declaration.name));
     if (!is_new) diagnostic.notes.push_back({earlier->second->where, "first defined here"});

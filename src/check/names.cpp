@@ -61,6 +61,11 @@ const Constant* Scope::named_constant(const Node& node) {
   if (node.kind == syntax::Kind::name && local(node.text) != nullptr) {
     return std::get_if<Constant>(local(node.text));
   }
+  if (node.kind == syntax::Kind::member && node[0].kind == syntax::Kind::name &&
+      node[0].text == "device" && device_.contains(node.text) && !global(node[0])) {
+    checker_.has_asked_device = true;
+    return &device_.at(node.text);
+  }
   const Definition found = global(node);
   if (!found || (found->kind != Is::constant && found->kind != Is::tune)) return nullptr;
   return &checker_.constant(found);
@@ -80,7 +85,7 @@ void Scope::unknown_name(const Node& node, std::string_view what) const {
   }
   std::string hint = suggest(node.text, names);
   if (what == "type" && hint.empty()) {
-    hint = "the scalar types are bool, i8 to i64, u8 to u64, f32 and f64";
+    hint = "the types of numbers are bool, i8 to i64, u8 to u64, f32, f64, c32 and c64";
   }
   if (checker_.modules.library(node.text) != nullptr)
     hint = fmt::format("add `import {};`", node.text);

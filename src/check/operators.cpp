@@ -28,6 +28,14 @@ Scalar common_type(Scalar so_far, const Term& next, bool is_arithmetic) {
                                 name_of(is_float(other) && !is_float(so_far) ? other : so_far)));
 }
 
+Type common_complex_type(const Type& so_far, const Term& next) {
+  if (so_far.scalar == next.type.scalar) return Type::complex_of(so_far.scalar);
+  throw Diagnostic("mixed-types", next.where,
+                   fmt::format("cannot combine `{}` with `{}`", so_far.spelling(),
+                               next.type.element().spelling()),
+                   "`c32` goes with `f32`, and `c64` with `f64`: convert one of them");
+}
+
 }  // namespace
 
 std::vector<Term> Scope::alike(const Nodes& nodes, const Type* hint, bool is_arithmetic) {
@@ -39,6 +47,8 @@ std::vector<Term> Scope::alike(const Nodes& nodes, const Type* hint, bool is_ari
       element = term.type.element();
     } else if (element->kind == Type::Kind::scalar && term.type.kind == Type::Kind::scalar) {
       element->scalar = common_type(element->scalar, term, is_arithmetic);
+    } else if (element->fields.empty() && term.type.fields.empty()) {
+      element = common_complex_type(*element, term);
     }
   };
   // Operands with a type of their own settle it for the literals, and reals for the integers.
@@ -50,6 +60,8 @@ std::vector<Term> Scope::alike(const Nodes& nodes, const Type* hint, bool is_ari
   for (Term& term : terms) {
     if (element->kind == Type::Kind::scalar && term.type.kind == Type::Kind::scalar) {
       term = converted(std::move(term), element->scalar);
+    } else if (element->is_complex() && !is_arithmetic) {
+      term = as_complex(std::move(term));
     }
   }
   return terms;
@@ -58,19 +70,21 @@ std::vector<Term> Scope::alike(const Nodes& nodes, const Type* hint, bool is_ari
 Term Scope::primitive(Op op, Domain domain, std::vector<Term> operands, const Node& node) {
   static constexpr std::array names{"numbers or bools", "numbers", "integers", "integers or bools",
                                     "floats"};
+  if (auto term = complex_operation(op, operands, node)) return std::move(*term);
   for (const Term& operand : operands) {
     const Scalar type = operand.type.scalar;
     const std::array fits{true, type != Scalar::boolean, is_integer(type), !is_float(type),
                           is_float(type)};
     if (operand.type.kind == Type::Kind::scalar && fits[static_cast<int>(domain)]) continue;
     const std::string& title = node.kind == syntax::Kind::call ? node[0].text : node.text;
-    throw Diagnostic("bad-operand", operand.where,
-                     fmt::format("`{}` takes {}, not `{}`", title, names[static_cast<int>(domain)],
-                                 operand.type.spelling()),
-                     domain == Domain::real && is_integer(type)
-                         ? "convert it with `f32(...)` or `f64(...)`"
-                     : title == "^" && is_float(type) ? "a power is written `pow(x, y)`"
-                                                      : "");
+    throw Diagnostic(
+        "bad-operand", operand.where,
+        fmt::format("`{}` takes {}{}, not `{}`", title,
+                    operand.type.is_complex() && domain == Domain::number ? "real " : "",
+                    names[static_cast<int>(domain)], operand.type.spelling()),
+        domain == Domain::real && is_integer(type) ? "convert it with `f32(...)` or `f64(...)`"
+        : title == "^" && is_float(type)           ? "a power is written `pow(x, y)`"
+                                                   : "");
   }
   const bool compares = info(op).typing == ir::Typing::compares;
   Type type = Type::of(compares ? Scalar::boolean : operands.back().type.scalar,

@@ -17,10 +17,14 @@ Term make_term(Kind kind, Type type, Location where, Terms... operands) {
 /// The term for a scalar value.
 Term constant_term(Value value, Location where);
 std::optional<std::int64_t> integer_of(const Term& term);
-/// `term`, element by element, as another scalar type.
+/// `term`, or each part of it if it is complex, element by element as another scalar type.
 Term converted(Term term, Scalar type);
 /// `term` as `type`, by the implicit conversions alone. Extents may be left to check at run time.
 Term coerced(Term term, const Type& type);
+/// A float `term` as a complex one. Any other stays as it is.
+Term as_complex(Term term);
+/// Whether `term` itself asks about the device or calls a provider.
+bool needs_run(const Term& term);
 Shape broadcast(const std::vector<Term>& terms, Location where);
 void require_within_limits(const Type& type, Location where);
 [[noreturn]] void mismatch(const Term& found, std::string_view wanted, std::string hint = {});
@@ -38,12 +42,16 @@ class Scope {
   // functions.cpp
   void function(const syntax::Declaration& declaration, const Specialisation& specialisation,
                 const std::vector<Location>& arguments);
+  // lambdas.cpp
+  void lambda(const Closure& closure, const Type& signature, const Type& captures);
   // types.cpp
   Type structure(const syntax::Declaration& declaration);
   Type outline(const syntax::Declaration& function, const Node& type);
   // constants.cpp
   Constant constant(const Node& declared, const Node& value);
   Constant constant_as(const Type& type, const Node& value);
+  /// Makes the fields of `device` constants, as they are in a `tune`.
+  void let_device_be_known();
 
  private:
   /// A type, and the expressions for its extents.
@@ -51,8 +59,14 @@ class Scope {
     Type type;
     Term sizes;
   };
-  /// A local name: a variable's number, or a constant.
-  using Meaning = std::variant<std::size_t, Constant>;
+  /// A function that has a local name or is an argument.
+  struct Callable {
+    const Closure* closure = nullptr;
+    Term captures;
+    SizedType signature;  ///< for a parameter, what it was declared as
+  };
+  /// A local name: a variable's number, a constant, a captured value or a function.
+  using Meaning = std::variant<std::size_t, Constant, Term, Callable>;
   using Nodes = std::vector<const Node*>;
   using Extent = std::function<Term(const Node&)>;
 
@@ -117,14 +131,37 @@ class Scope {
                  const Type* hint);
   Term shift(ir::Op op, const Node& value, const Node& count, const Node& node, const Type* hint);
 
+  // complex.cpp
+  Term complex_number(const Node& node, Scalar part);
+  std::optional<Term> complex_operation(ir::Op op, std::vector<Term>& operands, const Node& node);
+  Term complex_function(const std::string& name, std::vector<Term> operands, const Node& node);
+
+  // lambdas.cpp
+  const Callable* callable_named(const Node& node) const;
+  Callable capture(const Node& lambda);
+  /// The argument `node` for a parameter that is a function of `count` arguments.
+  Callable function_argument(const Node& node, std::size_t count);
+  Term call_closure(Callable callable, const Node& node);
+
+  // accumulations.cpp
+  void mark_associative(const syntax::Declaration& declaration);
+  static Term update_or_assignment(Term place, Term value, bool is_compound, const Location& where);
+  Term fold(const Node& node);
+
+  // foreign.cpp
+  Term routine(Kind kind, Definition function, const Location& where) const;
+  Term extern_body(const syntax::Declaration& declaration, Term fallback);
+  Term is_provided(const Node& node);
+
   // calls.cpp
   Term call(const Node& node, const Type* hint);
   Term call_function(Definition function, const Node& node, const Type* hint);
   std::vector<Term> arguments(Definition function, const Node& node, const Type* hint,
-                              TypeBindings& types);
-  Term finish_call(Definition function, std::vector<Term> arguments, TypeBindings types,
+                              Specialisation& chosen);
+  Term finish_call(Definition function, std::vector<Term> arguments, Specialisation chosen,
                    const Node& node);
   Term maths(const Node& node, const Type* hint);
+  void require_inout(const Term& argument, const Type& wanted) const;
   void require_place(const Term& term, std::string_view action) const;
 
   // builtins.cpp
@@ -136,7 +173,11 @@ class Scope {
   Term reduction(const Node& node, const Type* hint);
   Term shape_builtin(const Node& node, const Type* hint);
   Term message(const Node& node);
+  Term conversion(const Node& node, const Type& type);
+
+  // bits.cpp
   Term bitcast(const Node& node);
+  Term packed_bytes(ir::Op op, const Node& node, const Type* hint);
 
   // atomics.cpp
   static std::vector<std::string> atomic_names();
@@ -159,6 +200,7 @@ class Scope {
   Instance& instance_;
   TypeBindings types_;
   std::vector<std::pair<std::string, Meaning>> locals_;
+  std::map<std::string, Constant> device_;
   std::map<const Node*, Literal> literal_kinds_;
   std::vector<bool> loop_is_parallel_;
   std::vector<Location> returns_;

@@ -6,32 +6,9 @@
 #include "check/scope.hpp"
 
 namespace treadle::check {
-namespace {
 
-using ir::Op;
 using Is = syntax::Kind;
 using Role = Variable::Role;
-
-bool same_place(const Term& a, const Term& b) {
-  if (a.kind != b.kind || a.op != b.op || a.number != b.number || a.callee != b.callee ||
-      a.type != b.type || a.is_mirrored != b.is_mirrored || a.is_inclusive != b.is_inclusive) {
-    return false;
-  }
-  if (a.kind == Kind::constant) {
-    if (!a.type.is_scalar()) return a.where.text() == b.where.text();
-    return read_element(a.type.scalar, a.value.bytes(), 0) ==
-           read_element(b.type.scalar, b.value.bytes(), 0);
-  }
-  return std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(),
-                    same_place);
-}
-
-bool commutes(Op op) {
-  return op == Op::add || op == Op::multiply || op == Op::min || op == Op::max ||
-         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
-}
-
-}  // namespace
 
 Term Scope::block(const Node& node, const Type* hint, bool gives_value) {
   const std::size_t outer = locals_.size();
@@ -74,7 +51,10 @@ Term Scope::statement(const Node& node) {
   Term term = any_expression(node, nullptr);
   const bool acts =
       term.kind == Kind::call || term.kind == Kind::atomic || term.kind == Kind::exchange;
-  if (term.type.is_nothing() || (acts && may_assign(term))) return term;
+  if (term.type.is_nothing() || (acts && may_assign(term)) ||
+      (term.kind == Kind::call && term.callee->is_extern)) {
+    return term;
+  }
   throw Diagnostic("unused-value", node.where, "this value is not used",
                    "`return` it, or drop it with `let _ = ...;`");
 }
@@ -84,6 +64,10 @@ Term Scope::binding(const Node& node) {
   if (node.text == "const") {
     Constant value = constant(node[1], node[2]);
     locals_.emplace_back(node[0].text, std::move(value));
+  } else if (node[2].kind == Is::lambda && node.text == "let" && node[0].kind == Is::name &&
+             !node[1]) {
+    Callable function = capture(node[2]);
+    locals_.emplace_back(node[0].text, std::move(function));
   } else {
     const SizedType declared = sized_type(node[1]);
     Term value = !node[1]  ? expression(node[2])
@@ -137,21 +121,7 @@ Term Scope::assignment(const Node& node) {
       shape[axis] = value.type.shape[axis];
   }
   value = coerced(std::move(value), place.type.with_shape(shape));
-
-  // `x = x + v` and `x = max(v, x)` are updates too, so that a `parallel` can accumulate them.
-  std::optional<std::size_t> other;
-  if (is_compound) {
-    other = 1;
-  } else if (value.kind == Kind::primitive && !may_assign(value) &&
-             (commutes(value.op) || value.op == Op::subtract)) {
-    if (same_place(value[0], place)) other = 1;
-    if (!other && commutes(value.op) && same_place(value[1], place)) other = 0;
-  }
-  if (!other) return make_term(Kind::assign, {}, node.where, std::move(place), std::move(value));
-  Term term =
-      make_term(Kind::update, {}, node.where, std::move(place), std::move(value.operands[*other]));
-  term.op = value.op;
-  return term;
+  return update_or_assignment(std::move(place), std::move(value), is_compound, node.where);
 }
 
 Term Scope::loop_body(const Node& node, bool is_parallel) {
@@ -209,6 +179,10 @@ Term Scope::jump(const Node& node) {
                      "`continue` ends this iteration; the others always run");
   }
   if (!is_return) return {Kind::leave_loop, {}, node.where};
+  if (instance_.is_lambda) {
+    throw Diagnostic("misplaced-jump", node.where, "`return` cannot stand in a lambda",
+                     "its value is its last expression, written without `;`");
+  }
   if (static_cast<bool>(node[0]) == instance_.result.is_nothing()) {
     throw Diagnostic(
         "type-mismatch", node.where,
@@ -244,6 +218,8 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   if (name == "profile") {
     return require(count == 1 && directive[0].kind == Is::string, "takes a name in quotes");
   }
+  if (name == "associative" || name == "commutative")
+    return require(statement == nullptr, "stands before a function");
   if (name == "team") {
     const std::int64_t size =
         count == 1 ? constant_as(Type::of(Scalar::i64), directive[0]).value.as<std::int64_t>() : 0;
@@ -277,9 +253,10 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   } else if (name == "progress") {
     before(Kind::parallel).progress = true;
   } else {
-    throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
-                     suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
-                                    "lanes", "disjoint", "profile", "progress"}));
+    throw Diagnostic(
+        "bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
+        suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team", "lanes",
+                       "disjoint", "profile", "progress", "associative", "commutative"}));
   }
   require(count == 0, "takes no arguments");
 }

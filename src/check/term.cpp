@@ -11,12 +11,31 @@ bool contains(const Term& term, const std::function<bool(const Term&)>& matches)
 
 bool may_assign(const Term& term) {
   return contains(term, [](const Term& part) {
-    for (std::size_t i = 0; part.kind == Kind::call && i < part.operands.size(); ++i) {
-      if (part.callee->parameter(i).is_assignable()) return true;
+    for (std::size_t i = 0; i < part.operands.size(); ++i) {
+      if (assigns_operand(part, i)) return true;
     }
-    return part.kind == Kind::assign || part.kind == Kind::update || part.kind == Kind::swap ||
-           part.kind == Kind::atomic || part.kind == Kind::exchange;
+    return false;
   });
+}
+
+bool assigns_operand(const Term& term, std::size_t operand) {
+  switch (term.kind) {
+    case Kind::call: return term.callee->parameter(operand).is_assignable();
+    case Kind::swap: return true;
+    case Kind::assign:
+    case Kind::update:
+    case Kind::combine:
+    case Kind::atomic:
+    case Kind::exchange: return operand == 0;
+    default: return false;
+  }
+}
+
+const Term& root_of(const Term& place) {
+  const bool is_view = place.kind == Kind::field || place.kind == Kind::index ||
+                       place.kind == Kind::transpose || place.kind == Kind::reshape ||
+                       place.kind == Kind::conform;
+  return is_view ? root_of(place[0]) : place;
 }
 
 }  // namespace treadle::check

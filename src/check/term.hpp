@@ -1,6 +1,7 @@
 // The checked program: names resolved, generics instantiated, conversions written out.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,16 +18,19 @@ enum class Kind {
 
   constant,     // `value`
   variable,     // `number`
-  field,        // record; `number`
+  field,        // record or complex; `number`
   index,        // array, subscripts...
   slice,        // begin?, end?
   primitive,    // operands; `op`, element by element
+  complex,      // real part, imaginary part?: element by element; the one is both if it is alone
+  repack,       // value: its bits as numbers of another width, along the last axis
   call,         // arguments; `callee`
   mapped_call,  // the same, element by element
   record,       // fields
   array,        // elements
   conditional,  // condition, block, block?
-  reduce,       // array; `op`
+  reduce,       // array, first?; `op`
+  fold,         // array, first, captures?; `callee`
   extent,       // array; `number` is the axis
   transpose,    // array
   reshape,      // array, extents...
@@ -35,6 +39,8 @@ enum class Kind {
   device,       // `op` is the property
   atomic,       // place, expected?, value; `op`, and `combine` for `Op::atomic`
   exchange,     // place, value
+  foreign,      // arguments; `pieces` are the provider and the name
+  is_provided,  // the same `pieces`
 
   sizes,     // for an array type its extents, each `absent` when free; for a tuple, sizes?...
   new_size,  // in a parameter's sizes: binds the variable `number`
@@ -43,6 +49,7 @@ enum class Kind {
   bind,        // value; the variable `number`
   assign,      // place, value
   update,      // place, value; `op`
+  combine,     // place, value; `callee`, for each position of the first `number` axes
   swap,        // place, place
   assertion,   // condition, values...; `pieces`
   print,       // values...; `pieces`
@@ -79,19 +86,23 @@ struct Term {
   std::vector<Term> promised;  ///< the variables that `@disjoint` names
   bool is_inclusive = false;
   bool is_unbroadcast = false;  ///< the operands must have the very same shape
-  bool is_mirrored = false;     ///< `a > b` is `less` with its operands exchanged after evaluation
+  bool is_mirrored = false;     ///< the operands are exchanged after evaluation, as for `a > b`
 
   explicit operator bool() const { return kind != Kind::absent; }
   const Term& operator[](std::size_t index) const { return operands[index]; }
 };
 
 struct Variable {
-  enum class Role { fixed, assignable, parameter, inout, loop_index, size };
+  enum class Role { fixed, assignable, parameter, inout, loop_index, size, captures };
 
   std::string name;
   Type type;
   Role role = Role::fixed;
   Location where;
+  /// Whether one pass at most reads its elements, so that they can be computed there.
+  bool is_read_once = false;
+  /// The variables that may be assigned while it is still needed, if that is known.
+  std::optional<std::set<std::size_t>> changed_meanwhile;
 
   bool is_assignable() const { return role == Role::assignable || role == Role::inout; }
 };
@@ -112,6 +123,11 @@ struct Instance {
   Term result_sizes;
   Term body;
   bool returns_early = false;  ///< it has a `return` that is not its last statement
+  bool is_associative = false;
+  bool is_commutative = false;
+  bool is_lambda = false;  ///< its last parameter is a tuple of what it captures
+  bool is_extern = false;
+  bool needs_run = false;  ///< it asks about the device or calls a provider, so gives no constant
 
   const Variable& parameter(std::size_t index) const {
     return variables[parameters[index].variable];
@@ -122,5 +138,9 @@ struct Instance {
 bool contains(const Term& term, const std::function<bool(const Term&)>& matches);
 /// Whether evaluating `term` can assign to a variable.
 bool may_assign(const Term& term);
+/// Whether `term` itself assigns to its operand of this number.
+bool assigns_operand(const Term& term, std::size_t operand);
+/// The variable, or else the value, that `place` is a part or a view of.
+const Term& root_of(const Term& place);
 
 }  // namespace treadle::check

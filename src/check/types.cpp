@@ -69,7 +69,8 @@ void mismatch(const Term& found, std::string_view wanted, std::string hint) {
 Term converted(Term term, Scalar type) {
   if (term.type.scalar == type) return term;
   const Location where = term.where;
-  Type result = Type::of(type, term.type.shape);
+  Type result = term.type;
+  result.scalar = type;
   Term conversion = make_term(Kind::primitive, std::move(result), where, std::move(term));
   conversion.op = ir::Op::convert;
   return conversion;
@@ -79,6 +80,8 @@ Term coerced(Term term, const Type& type) {
   const bool are_numbers = term.type.kind == Type::Kind::scalar && type.kind == Type::Kind::scalar;
   if (are_numbers && widens_to(term.type.scalar, type.scalar)) {
     term = converted(std::move(term), type.scalar);
+  } else if (type.is_complex() && term.type.scalar == type.scalar) {
+    term = as_complex(std::move(term));
   } else if (term.kind == Kind::record && type.name.empty() &&
              term.operands.size() == type.fields.size()) {
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
@@ -87,12 +90,13 @@ Term coerced(Term term, const Type& type) {
     }
   }
   if (!agrees(term.type, type)) {
-    const bool needs_cast = are_numbers && term.type.scalar != type.scalar;
+    const bool needs_cast = (are_numbers || (type.is_complex() && term.type.fields.empty())) &&
+                            term.type.scalar != type.scalar;
     mismatch(term, "`" + type.spelling() + "`",
              !needs_cast ? ""
              : type.scalar == Scalar::boolean
                  ? "compare it, as in `x != 0`"
-                 : fmt::format("convert it with `{}(...)`", name_of(type.scalar)));
+                 : fmt::format("convert it with `{}(...)`", type.element().spelling()));
   }
   term.type = with_known_extents(type, term.type);
   return term;
@@ -122,8 +126,15 @@ Shape broadcast(const std::vector<Term>& terms, Location where) {
 
 std::optional<Type> Scope::type_called(const Node& name) {
   if (name.children.empty()) {
-    if (const auto scalar = scalar_named(name.text)) return Type::of(*scalar);
+    if (auto number = Type::named(name.text)) return number;
     if (const auto found = types_.find(name.text); found != types_.end()) return found->second;
+  } else if (name[0].children.empty() &&
+             (types_.contains(name[0].text) || Type::named(name[0].text))) {
+    const Type whole = *type_called(name[0]);
+    if (auto part = whole.member(name.text)) return part;
+    throw Diagnostic("unknown-field", name.where,
+                     fmt::format("`{}` has no type `{}`", whole.spelling(), name.text),
+                     "a number has `Real`, and a float or a complex number also `Complex`");
   }
   const Definition found = global(name);
   if (!found || found->kind != syntax::Declaration::Kind::structure) return std::nullopt;
@@ -156,6 +167,15 @@ Scope::SizedType Scope::sized_type(const Node& node, const Extent& extent_of) {
   SizedType result{{}, {Kind::sizes, {}, node.where}};
   if (node.kind == Is::named_type) {
     result.type = named_type(node);
+  } else if (node.kind == Is::function_type) {
+    result.type.kind = Type::Kind::function;
+    for (const Node& part : node.children) {
+      const bool is_parameter = part.kind == Is::labelled;
+      SizedType field = sized_type(is_parameter ? part[0] : part, extent_of);
+      if (is_parameter) result.type.field_names.push_back(part.text);
+      result.type.fields.push_back(std::move(field.type));
+      result.sizes.operands.push_back(std::move(field.sizes));
+    }
   } else if (node.kind == Is::tuple_type) {
     for (const Node& part : node.children) {
       const bool is_labelled = part.kind == Is::labelled;

@@ -22,6 +22,12 @@ runtime::KernelSource generate(const passes::Split& split, const Target& target,
 
 }  // namespace
 
+Target target_to_show(EmitTarget wanted) {
+  return wanted == EmitTarget::cuda     ? Target{.dialect = Target::Dialect::cuda, .warp = 32}
+         : wanted == EmitTarget::opencl ? Target{Target::Dialect::opencl}
+                                        : Target{.lanes = runtime::best_instruction_set().lanes};
+}
+
 const passes::Split& Entry::split_for(const Target& target) {
   if (!splits_.contains(target)) {
     splits_.emplace(target, passes::split_for(target, lowered_.as_written, lowered_.accumulations));
@@ -52,10 +58,7 @@ std::string Entry::emit(EmitTarget wanted) {
   if (wanted == EmitTarget::ir) return ir::print(lowered_.normalised);
   if (wanted == EmitTarget::host)
     return emit::host_source(split_for(Target()).host, emit::Audience::reader);
-  const Target target =
-      wanted == EmitTarget::cpu    ? Target{.lanes = runtime::best_instruction_set().lanes}
-      : wanted == EmitTarget::cuda ? Target{.dialect = Target::Dialect::cuda, .warp = 32}
-                                   : Target{Target::Dialect::opencl};
+  const Target target = target_to_show(wanted);
   return generate(split_for(target), target, Variant::narrow, emit::Audience::reader).text;
 }
 

@@ -7,6 +7,9 @@
 
 namespace treadle::driver {
 
+/// The device that `treadle emit` shows code for.
+Target target_to_show(EmitTarget wanted);
+
 class Entry {
  public:
   explicit Entry(const check::Instance& instance) : lowered_(lower_and_check(instance)) {}

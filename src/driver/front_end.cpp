@@ -40,19 +40,26 @@ ir::Function Lowered::reference() const {
 }
 
 Lowered lower_and_check(const check::Instance& instance) {
-  Lowered lowered{lower::lower(instance)};
-  ir::verify(lowered.as_written, "lowering");
-  lowered.normalised = lowered.as_written;
-  passes::normalise(lowered.normalised);
-  lowered.accumulations = analysis::check_races(lowered.normalised);
-  return lowered;
+  lower::SharedArrays shared;
+  while (true) {
+    Lowered lowered{lower::lower(instance, shared)};
+    ir::verify(lowered.as_written, "lowering");
+    lowered.normalised = lowered.as_written;
+    passes::normalise(lowered.normalised);
+    try {
+      lowered.accumulations = analysis::check_races(lowered.normalised);
+      return lowered;
+    } catch (const Diagnostic& race) {
+      if (!shared.learn_from(race)) throw;
+    }
+  }
 }
 
-FrontEnd::FrontEnd() : checker_(evaluate) {}
+FrontEnd::FrontEnd() : checker_(modules_, evaluate) {}
 
 void FrontEnd::check_module(const std::function<const check::Module&(check::Modules&)>& read) {
   try {
-    module_ = &read(checker_.modules);
+    module_ = &read(modules_);
   } catch (const Diagnostic& diagnostic) {
     throw Error(diagnostic.render());
   }
@@ -87,8 +94,13 @@ check::Specialisation FrontEnd::sample(Definition function, Scalar type) {
     specialisation.types[name] = Type::of(type);
   for (std::size_t i = 0; i < function->parameters.size(); ++i) {
     const syntax::Parameter& parameter = function->parameters[i];
-    const Type& taken = specialisation.arguments.emplace_back(
+    Type& taken = specialisation.arguments.emplace_back(
         checker_.signature_type(function, parameter.type, specialisation.types));
+    if (taken.kind == Type::Kind::function) {
+      specialisation.functions[i] = &checker_.keep(
+          check::Closure{.parameters = {taken.fields.begin(), taken.fields.end() - 1}});
+      taken = {};
+    }
     if (!parameter.default_value) continue;
     const Value fallback = checker_.default_argument(function, i, taken);
     if (parameter.is_const) specialisation.constants[i] = fallback;
@@ -105,18 +117,18 @@ void FrontEnd::check_function(Definition function) {
     return parameter.is_const && !parameter.default_value;
   };
   if (std::any_of(parameters.begin(), parameters.end(), lacks_constant)) return;
-  if (function->type_parameters.empty()) {
-    lower_and_check(checker_.instantiate(function, sample(function, Scalar::f32)));
-    return;
-  }
-  // A generic function is checked at each use. Here it is faulted only for what no type can mend.
+  bool is_generic = !function->type_parameters.empty();
   try {
-    lower_and_check(checker_.instantiate(function, sample(function, Scalar::f32)));
+    const check::Specialisation specialisation = sample(function, Scalar::f32);
+    is_generic = is_generic || !specialisation.functions.empty();
+    const check::Instance& instance = checker_.instantiate(function, specialisation);
+    if (specialisation.functions.empty()) lower_and_check(instance);
   } catch (Diagnostic& diagnostic) {
+    // A generic function is checked at each use. Here it is faulted only for what no type can mend.
     static const std::set<std::string> of_types{"type-mismatch", "mixed-types",
                                                 "bad-operand",   "unknown-field",
                                                 "literal-range", "constant-failed"};
-    if (!of_types.contains(diagnostic.name)) throw;
+    if (!is_generic || !of_types.contains(diagnostic.name)) throw;
   }
 }
 
@@ -141,7 +153,31 @@ std::vector<Signature> FrontEnd::signatures() {
   return all;
 }
 
+const check::Instance& FrontEnd::on(
+    const check::DeviceFacts& device,
+    const std::function<const check::Instance&(check::Checker&)>& find) {
+  const check::Instance& shared = find(checker_);
+  if (!checker_.has_asked_device || device == checker_.device) return shared;
+  return find(checkers_by_device_.try_emplace(device, modules_, evaluate, device).first->second);
+}
+
+const check::Instance& FrontEnd::tests(const check::DeviceFacts& device) {
+  return on(
+      device, [&](check::Checker & checker) -> auto& { return checker.tests(*module_); });
+}
+
 const check::Instance& FrontEnd::instance_for(const std::string& name, const Arguments& arguments,
+                                              std::vector<Value>& values, bool only_to_show,
+                                              const check::DeviceFacts& device) {
+  return on(
+      device, [&](check::Checker & checker) -> auto& {
+        values.clear();
+        return instance_for(checker, name, arguments, values, only_to_show);
+      });
+}
+
+const check::Instance& FrontEnd::instance_for(check::Checker& checker, const std::string& name,
+                                              const Arguments& arguments,
                                               std::vector<Value>& values, bool only_to_show) {
   const Definition function{module_, module_->find(name)};
   const auto& parameters = function->parameters;
@@ -155,8 +191,12 @@ const check::Instance& FrontEnd::instance_for(const std::string& name, const Arg
                             hint.empty() ? "" : "; ", hint));
   }
   for (const syntax::Parameter& parameter : parameters) {
+    if (parameter.type.kind == syntax::Kind::function_type) {
+      throw Error(fmt::format("`{}` takes the function `{}`, so only Treadle code can call it",
+                              name, parameter.name.text));
+    }
     if (const auto given = arguments.find(parameter.name.text); given != arguments.end()) {
-      bind_from_value(checker_.signature_type(function, parameter.type, {}), given->second,
+      bind_from_value(checker.signature_type(function, parameter.type, {}), given->second,
                       specialisation.types);
     } else if (!parameter.default_value && (!only_to_show || parameter.is_const)) {
       throw Error(fmt::format("`{}` needs the argument `{}`", name,
@@ -169,11 +209,11 @@ const check::Instance& FrontEnd::instance_for(const std::string& name, const Arg
     }
   }
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    Type type = checker_.signature_type(function, parameters[i].type, specialisation.types);
+    Type type = checker.signature_type(function, parameters[i].type, specialisation.types);
     const auto given = arguments.find(names[i]);
     values.push_back(given != arguments.end()
                          ? as_type(given->second, type, names[i], !parameters[i].is_inout)
-                     : parameters[i].default_value ? checker_.default_argument(function, i, type)
+                     : parameters[i].default_value ? checker.default_argument(function, i, type)
                                                    : Value());
     if (parameters[i].is_const) {
       specialisation.constants[i] = values[i];
@@ -181,7 +221,7 @@ const check::Instance& FrontEnd::instance_for(const std::string& name, const Arg
     }
     specialisation.arguments.push_back(std::move(type));
   }
-  return checker_.instantiate(function, specialisation);
+  return checker.instantiate(function, specialisation);
 }
 
 }  // namespace treadle::driver

@@ -32,15 +32,24 @@ class FrontEnd {
   /// The instance that takes `arguments`, and those in order, converted and with defaults. When
   /// `only_to_show`, a missing argument is no fault and a type left open is f32.
   const check::Instance& instance_for(const std::string& name, const Arguments& arguments,
-                                      std::vector<Value>& values, bool only_to_show);
-  const check::Instance& tests() { return checker_.tests(*module_); }
+                                      std::vector<Value>& values, bool only_to_show,
+                                      const check::DeviceFacts& device);
+  const check::Instance& tests(const check::DeviceFacts& device);
 
  private:
   void check_declaration(const syntax::Declaration& declaration);
   void check_function(check::Definition function);
   check::Specialisation sample(check::Definition function, Scalar type);
+  /// What `find` gives for `device`. Devices share one checker until a `tune` tells them apart.
+  const check::Instance& on(const check::DeviceFacts& device,
+                            const std::function<const check::Instance&(check::Checker&)>& find);
+  const check::Instance& instance_for(check::Checker& checker, const std::string& name,
+                                      const Arguments& arguments, std::vector<Value>& values,
+                                      bool only_to_show);
 
+  check::Modules modules_;
   check::Checker checker_;
+  std::map<check::DeviceFacts, check::Checker> checkers_by_device_;
   const check::Module* module_ = nullptr;
 };
 

@@ -48,6 +48,14 @@ CallOptions completed(CallOptions options) {
   return options;
 }
 
+check::DeviceFacts facts_of(const Target& target) {
+  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
+}
+
+check::DeviceFacts facts_of(const Device& device) {
+  return device.backend() ? facts_of(device.backend()->target) : check::DeviceFacts();
+}
+
 /// Gives each array of `value` elements that no other value shares.
 void unshare(Value& value) {
   for (Value& field : value.fields()) unshare(field);
@@ -94,7 +102,7 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
   return state_->compiling([&] {
     std::vector<Value> values;
     const check::Instance& instance =
-        state_->front_end.instance_for(name, arguments, values, false);
+        state_->front_end.instance_for(name, arguments, values, false, facts_of(device));
     Slots slots;
     for (const Value& value : values) append_slots(value, slots);
     const Slots results = state_->entry(instance).call(slots, device, completed(options));
@@ -111,7 +119,8 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
 void Program::run_test(std::size_t index, const Device& device, const CallOptions& options) const {
   if (index >= tests().size()) throw Error(fmt::format("there is no test number {}", index));
   state_->compiling([&] {
-    state_->entry(state_->front_end.tests()).call({{index}}, device, completed(options));
+    state_->entry(state_->front_end.tests(facts_of(device)))
+        .call({{index}}, device, completed(options));
   });
 }
 
@@ -120,9 +129,11 @@ std::string Program::emit(const std::string& name, EmitTarget target,
   return state_->compiling([&] {
     driver::FrontEnd& front_end = state_->front_end;
     std::vector<Value> values;
+    const check::DeviceFacts device = facts_of(driver::target_to_show(target));
     return state_
-        ->entry(name.empty() ? front_end.tests()
-                             : front_end.instance_for(function(name).name, arguments, values, true))
+        ->entry(name.empty()
+                    ? front_end.tests(device)
+                    : front_end.instance_for(function(name).name, arguments, values, true, device))
         .emit(target);
   });
 }

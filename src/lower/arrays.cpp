@@ -1,4 +1,4 @@
-// Operations element by element, with broadcasting, and the reductions that end them.
+// Operations element by element, with broadcasting.
 #include <algorithm>
 #include <memory>
 
@@ -47,6 +47,9 @@ Ids Lowering::broadcast_shape(const Ids& a, const Ids& b) {
 /// The last `element_axes` axes belong to a field of a record, and are not broadcast.
 Tensor Lowering::stretched(const Tensor& tensor, const Ids& shape, std::size_t element_axes) {
   const std::size_t skipped = shape.size() - tensor.shape.size();
+  // A named value is worked out once, however often it is repeated.
+  if (skipped > 0 && tensor.is_deferred && tensor.shape.size() > element_axes)
+    return stretched(kept(tensor), shape, element_axes);
   Ids strides;
   for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
     const Id extent = tensor.shape[axis];
@@ -83,17 +86,50 @@ Tensor Lowering::fitted(const Tensor& tensor, const Ids& shape, std::size_t elem
   return stretched(source, shape, element_axes);
 }
 
-Tensor Lowering::elementwise(const Term& term) {
+/// The value of an element-wise operation at one position.
+Parts Lowering::item_result(const Term& term, const std::vector<Parts>& operands,
+                            const Ids& indices) {
+  if (term.kind == Kind::mapped_call) {
+    std::vector<Parts> arguments = operands;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      for (Tensor& leaf : arguments[i]) {
+        if (term[i].type.is_array()) leaf = settled(builder_, item_of(leaf, indices));
+        leaf.may_change = false;
+      }
+    }
+    return expand(callee(term), std::move(arguments), term.where, &term);
+  }
+  std::array<Ids, 2> inputs;  // for each part of the result
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Tensor& operand = operands[i][0];
+    const Ids at = term[i].type.is_array() ? indices : Ids();
+    const bool is_complex = term[i].type.is_complex();
+    const Pair parts =
+        is_complex ? pair_at(builder_, operand, at) : Pair{element(builder_, operand, at)};
+    inputs[0].push_back(parts[0]);
+    inputs[1].push_back(parts[is_complex ? 1 : 0]);
+  }
+  const Scalar type = term.type.scalar;
+  if (term.is_mirrored) std::swap(inputs[0][0], inputs[0][1]);
+  if (!term.type.is_complex()) return {scalar_tensor(type, operate(term.op, type, inputs[0]))};
+  const Ids parts = term.kind == Kind::complex
+                        ? Ids{inputs[0].front(), inputs[0].back()}
+                        : Ids{operate(term.op, type, inputs[0]), operate(term.op, type, inputs[1])};
+  return {listed(builder_, type, {builder_.i64(2)}, parts)};
+}
+
+Parts Lowering::elementwise(const Term& term) {
   std::vector<Parts> operands = values(term.operands);
   const auto own_axes = [&](std::size_t i) { return std::ssize(term[i].type.shape); };
   if (term.is_unbroadcast) {
-    require(builder_.equal(operands[0][0].shape[0], operands[1][0].shape[0]), "the arrays have ",
-            operands[0][0].shape[0], " and ", operands[1][0].shape[0], " elements");
-    if (function_.integer(operands[1][0].shape[0])) operands[0][0].shape = operands[1][0].shape;
-    operands[1][0].shape = operands[0][0].shape;
+    Id& first = operands[0][0].shape[0];
+    Id& second = operands[1][0].shape[0];
+    require(builder_.equal(first, second), "the arrays have ", first, " and ", second, " elements");
+    first = second = function_.integer(second) ? second : first;
   }
   Tensor result{.type = term.type.scalar};
   for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!term[i].type.is_array()) continue;
     const Ids& shape = operands[i][0].shape;
     result.shape = broadcast_shape(result.shape, {shape.begin(), shape.begin() + own_axes(i)});
   }
@@ -101,58 +137,40 @@ Tensor Lowering::elementwise(const Term& term) {
     for (Tensor& leaf : operands[i]) {
       Ids shape = result.shape;
       shape.insert(shape.end(), leaf.shape.begin() + own_axes(i), leaf.shape.end());
-      leaf = stretched(leaf, shape, shape.size() - result.shape.size());
-      result.may_change = result.may_change || leaf.may_change;
+      if (term[i].type.is_array()) {
+        leaf = stretched(leaf, shape, shape.size() - result.shape.size());
+      } else if (!leaf.is_view() && !is_vector(function_, leaf.shape)) {
+        leaf = kept(leaf);
+      }
+      depend_on(result, leaf);
     }
   }
   const auto shared = std::make_shared<const std::vector<Parts>>(std::move(operands));
-  result.compute = [this, &term, shared, written = context()](const Ids& indices) {
+  const auto item = [this, &term, shared, written = context()](const Ids& indices) {
     const Within within(*this, written);
-    if (term.kind == Kind::primitive) {
-      Ids elements;
-      for (const Parts& operand : *shared)
-        elements.push_back(element(builder_, operand[0], indices));
-      if (term.is_mirrored) std::swap(elements[0], elements[1]);
-      return operate(term.op, term.type.scalar, std::move(elements));
-    }
-    std::vector<Parts> arguments = *shared;
-    for (Parts& argument : arguments) {
-      for (Tensor& leaf : argument) {
-        const Ids rest(leaf.shape.begin() + std::ssize(indices), leaf.shape.end());
-        leaf = settled(builder_, remapped(leaf, rest, [&](Ids inner) {
-                         inner.insert(inner.begin(), indices.begin(), indices.end());
-                         return inner;
-                       }));
-      }
-    }
-    return element(builder_, expand(callee(term), std::move(arguments), term)[0]);
+    return item_result(term, *shared, indices);
   };
-  return settled(builder_, result);
-}
-
-Id Lowering::reduction(const Term& term) {
-  const Tensor source = view(term[0])[0];
-  const bool is_extreme = term.op == Op::min || term.op == Op::max;
-  if (is_extreme) {
-    require(builder_.not_equal(builder_.product(source.shape), builder_.i64(0)),
-            "an empty array has no ", term.op == Op::min ? "minimum" : "maximum");
-  }
-  const Id start = is_extreme && is_float(source.type)
-                       ? builder_.constant(source.type, ~Bits{0} >> (65 - width_of(source.type)))
-                       : builder_.constant(source.type, ir::identity(term.op, source.type));
-  if (is_vector(function_, source.shape)) {
-    Id total = Id::none;
-    each_position(builder_, source.shape, [&](const Ids& indices) {
-      const Id next = element(builder_, source, indices);
-      total = total == Id::none ? next : builder_.apply(term.op, {total, next});
+  if (term.type.kind == Type::Kind::record) {
+    // The fields are written in one loop, so that the function runs once for each element.
+    std::vector<Ids> all = shapes(term.type.element(), {});
+    for (Ids& shape : all) shape.insert(shape.begin(), result.shape.begin(), result.shape.end());
+    Parts fields = allocate(term.type, all, "");
+    each_element(result.shape, [&](const Ids& indices) {
+      const Parts parts = item(indices);
+      for (std::size_t i = 0; i < parts.size(); ++i) write(item_of(fields[i], indices), parts[i]);
     });
-    return total == Id::none ? start : total;
+    return fields;
   }
-  const Id total = builder_.variable(start, "total");
-  each_element(source.shape, [&](const Ids& indices) {
-    builder_.update(term.op, total, element(builder_, source, indices));
-  });
-  return builder_.load(total);
+  if (term.type.is_complex()) {
+    compute_in_pairs(builder_, result, [this, item](const Ids& indices) {
+      return pair_at(builder_, item(indices)[0], {});
+    });
+  } else {
+    result.compute = [this, item](const Ids& indices) {
+      return element(builder_, item(indices)[0]);
+    };
+  }
+  return {settled(builder_, result)};
 }
 
 void Lowering::each_element(const Ids& shape, const std::function<void(const Ids&)>& visit) {
@@ -160,6 +178,18 @@ void Lowering::each_element(const Ids& shape, const std::function<void(const Ids
   ++parallel_depth_;
   builder_.over(shape, visit);
   --parallel_depth_;
+}
+
+void Lowering::each_value(const Tensor& source, const std::function<void(const Ids&, Id)>& visit) {
+  if (!source.compute_pair) {
+    return each_element(source.shape, [&](const Ids& indices) {
+      visit(indices, element(builder_, source, indices));
+    });
+  }
+  each_element({source.shape.begin(), source.shape.end() - 1}, [&](const Ids& indices) {
+    const Pair parts = source.compute_pair(indices);
+    for (const int part : {0, 1}) visit(appended(indices, builder_.i64(part)), parts[part]);
+  });
 }
 
 }  // namespace treadle::lower

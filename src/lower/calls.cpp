@@ -39,7 +39,9 @@ Id are_apart(ir::Builder& builder, const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
-ir::Function lower(const check::Instance& entry) { return Lowering().entry(entry); }
+ir::Function lower(const check::Instance& entry, SharedArrays& shared) {
+  return Lowering(shared).entry(entry);
+}
 
 const check::Instance& Lowering::callee(const Term& term) const {
   return builder_.is_fast && term.fast_callee != nullptr ? *term.fast_callee : *term.callee;
@@ -50,22 +52,29 @@ Parts Lowering::call(const Term& term) {
   const auto& operands = term.operands;
   std::vector<Parts> arguments;
   bool may_change = false;
+  bool has_inout = false;
+  for (std::size_t i = 0; i < operands.size(); ++i) has_inout |= check::assigns_operand(term, i);
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const bool is_inout = instance.parameter(i).is_assignable();
     const bool is_exposed = std::any_of(operands.begin() + static_cast<std::ptrdiff_t>(i) + 1,
                                         operands.end(), check::may_assign);
     arguments.push_back(view(operands[i]));
     for (Tensor& leaf : arguments.back()) {
-      if (!is_inout && (!leaf.is_view() || is_exposed || is_vector(function_, leaf.shape))) {
-        leaf = kept(leaf, instance.parameter(i).name);
-      }
+      const check::Variable& parameter = instance.parameter(i);
+      if (is_inout) continue;
+      const bool is_read_now = is_exposed || (!leaf.is_view() && leaf.may_change && has_inout);
+      leaf = is_read_now ? kept(leaf, parameter.name) : deferred(leaf, parameter, parameter.name);
+    }
+  }
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (Tensor& leaf : arguments[i]) {
       may_change = may_change || leaf.may_change;
-      leaf.may_change = is_inout;
+      leaf.may_change = instance.parameter(i).is_assignable();
     }
   }
   require_apart(term, arguments);
   const auto first_local = static_cast<Id>(function_.size());
-  Parts result = expand(instance, std::move(arguments), term);
+  Parts result = expand(instance, std::move(arguments), term.where, &term);
   for (Tensor& leaf : result) {
     leaf.may_change = may_change && leaf.storage < first_local && !is_vector(function_, leaf.shape);
   }
@@ -133,24 +142,26 @@ Parts Lowering::run_body() {
     statement(instance.body);
     return std::move(frame_->result);
   }
-  frame_->result = allocate(instance.result, frame_->result_shapes, instance.name);
+  {
+    const Within at_call(*this, frame_->called_at);
+    frame_->junction = open_junction(instance.result, frame_->result_shapes, instance.name);
+  }
   builder_.scope(Op::block, [&](Id body) {
     frame_->body = body;
     statement(instance.body);
   });
-  for (Tensor& leaf : frame_->result) leaf = settled(builder_, leaf);
-  return std::move(frame_->result);
+  return close_junction(frame_->junction);
 }
 
 Parts Lowering::expand(const check::Instance& instance, std::vector<Parts> arguments,
-                       const Term& call) {
+                       const Location& where, const Term* call) {
   // The error bounds of the maths functions rest on strict arithmetic.
   const bool is_maths =
       instance.where.file->is_library && instance.where.file->name.starts_with("lib/math");
-  const Within within(*this, call.where, {is_maths ? std::optional(false) : std::nullopt});
-  Frame frame{&instance, std::vector<Parts>(instance.variables.size())};
+  const Within within(*this, where, {is_maths ? std::optional(false) : std::nullopt});
+  Frame frame{&instance, std::vector<Parts>(instance.variables.size()), where};
   Frame* caller = std::exchange(frame_, &frame);
-  bind_parameters(std::move(arguments), &call);
+  bind_parameters(std::move(arguments), call);
   Parts result = run_body();
   frame_ = caller;
   return result;

@@ -61,15 +61,18 @@ void Lowering::add(Text& text, const Ids& shape) const {
 
 void Lowering::add(Text& text, const Type& type, std::span<const Tensor> value) {
   if (type.is_scalar()) return add(text, element(builder_, value[0]));
+  if (type.is_complex() && !type.is_array()) {
+    const Pair parts = pair_at(builder_, value[0], {});
+    for (const int part : {0, 1}) {
+      add(text, part == 0 ? type.spelling() + "(" : ", ");
+      add(text, parts[part]);
+    }
+    return add(text, ")");
+  }
   add(text, type.is_array() ? "[" : type.name.empty() ? "(" : type.name + " { ");
   for (std::int64_t i = 0; type.is_array() && i < type.shape[0]; ++i) {
     Parts row;
-    for (const Tensor& leaf : value) {
-      row.push_back(remapped(leaf, {leaf.shape.begin() + 1, leaf.shape.end()}, [&](Ids indices) {
-        indices.insert(indices.begin(), builder_.i64(i));
-        return indices;
-      }));
-    }
+    for (const Tensor& leaf : value) row.push_back(item_of(leaf, {builder_.i64(i)}));
     if (i > 0) add(text, ", ");
     add(text, type.with_shape({type.shape.begin() + 1, type.shape.end()}), row);
   }

@@ -51,6 +51,7 @@ void Lowering::statement(const Term& term) {
     case Kind::bind: return bind(term);
     case Kind::assign: return assign(term);
     case Kind::update: return update(term);
+    case Kind::combine: return combine(term);
     case Kind::swap: return swap(term);
     case Kind::assertion:
     case Kind::print: return message(term);
@@ -105,6 +106,31 @@ void Lowering::iteration(Id loop, const Term& body) {
   });
 }
 
+Id Lowering::parallel_loop(const Ids& begins, const Ids& ends,
+                           const std::function<void(const Ids&)>& body) {
+  ir::Builder& b = builder_;
+  ChunkedLoop chunked(b, parallel_depth_ > 0);
+  ir::Region apart;
+  open_loops_.push_back(&chunked);
+  ++parallel_depth_;
+  b.inside(apart, [&] { b.parallel(begins, ends, body); });
+  --parallel_depth_;
+  open_loops_.pop_back();
+  if (chunked.has_totals()) {
+    Id count = b.real(Scalar::f32, 1);
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      const Id span =
+          b.subtract(b.convert(Scalar::i64, ends[i]), b.convert(Scalar::i64, begins[i]));
+      const Id extent = b.select(b.less(begins[i], ends[i]), span, b.i64(0));
+      count = b.multiply(count, b.convert(Scalar::f32, b.convert(Scalar::u64, extent)));
+    }
+    require(b.less(count, b.real(Scalar::f32, 0x1p62)),
+            "a parallel loop cannot have 2^62 iterations or more");
+  }
+  chunked.finish(apart[0]);
+  return apart[0];
+}
+
 void Lowering::range_loop(const Term& term) {
   ir::Builder& b = builder_;
   const std::size_t count = term.operands.size() - 1;
@@ -155,12 +181,10 @@ void Lowering::range_loop(const Term& term) {
       begins.push_back(range.begin);
       ends.push_back(range.end);
     }
-    ++parallel_depth_;
-    const Id loop = b.parallel(begins, ends, [&](const Ids& indices) {
+    const Id loop = parallel_loop(begins, ends, [&](const Ids& indices) {
       for (std::size_t i = 0; i < count; ++i) bind_index(i, indices[i]);
       iteration(Id::none, term[count]);
     });
-    --parallel_depth_;
     function_[loop].pins = term.pins;
     for (const Term& array : term.promised) {
       for (const Tensor& leaf : view(array)) function_[loop].pins.disjoint.push_back(leaf.storage);
@@ -187,7 +211,7 @@ void Lowering::leave_function(const Term& term) {
     frame_->result = std::move(parts);
     return;
   }
-  for (std::size_t i = 0; i < parts.size(); ++i) write(frame_->result[i], parts[i]);
+  arrive(frame_->junction, std::move(parts));
   builder_.exit(frame_->body);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/term.hpp"
+#include "lower/shared_arrays.hpp"
 
 namespace treadle::lower {
 
@@ -10,6 +11,6 @@ namespace treadle::lower {
 ///
 /// Parameters and results are numbered slots: for each leaf, its extents and then the leaf itself.
 /// The `inout` parameters follow the result. Throws a Diagnostic.
-ir::Function lower(const check::Instance& entry);
+ir::Function lower(const check::Instance& entry, SharedArrays& shared);
 
 }  // namespace treadle::lower

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "check/term.hpp"
-#include "lower/tensor.hpp"
+#include "lower/partials.hpp"
+#include "lower/shared_arrays.hpp"
 
 namespace treadle::lower {
 
@@ -12,8 +13,13 @@ using check::Term;
 /// For each leaf of a value called `name`, the way to it: `name.field`.
 std::vector<std::string> leaf_names(const Type& type, const std::string& name);
 
+/// The terms of a sum, with each four products of the bytes of two words made into one operation.
+Ids with_byte_dots(ir::Builder& builder, const Ids& terms);
+
 class Lowering {
  public:
+  explicit Lowering(SharedArrays& shared) : shared_(shared) {}
+
   ir::Function entry(const check::Instance& instance);
 
  private:
@@ -21,13 +27,23 @@ class Lowering {
     Id whole;
     Id iteration;
   };
+  /// Where several paths leave one value.
+  struct Junction {
+    std::string name;
+    std::vector<Ids> shapes;   ///< by leaf, with none for an extent that the path decides
+    std::vector<Ids> extents;  ///< the variables that hold those; empty for a leaf without any
+    Parts places;
+    Id first_inside = Id::none;
+  };
   /// One expanded call.
   struct Frame {
     const check::Instance* instance;
     std::vector<Parts> variables;
+    Location called_at;
     std::vector<Loop> loops;
     Id body = Id::none;  ///< the block that an early `return` leaves
     std::vector<Ids> result_shapes;
+    Junction junction;
     Parts result;
   };
   /// Where new nodes come from, and the directives over them.
@@ -89,9 +105,37 @@ class Lowering {
   Ids broadcast_shape(const Ids& a, const Ids& b);
   Tensor stretched(const Tensor& tensor, const Ids& shape, std::size_t element_axes = 0);
   Tensor fitted(const Tensor& tensor, const Ids& shape, std::size_t element_axes);
-  Tensor elementwise(const Term& term);
-  Id reduction(const Term& term);
+  Parts item_result(const Term& term, const std::vector<Parts>& operands, const Ids& indices);
+  Parts elementwise(const Term& term);
   void each_element(const Ids& shape, const std::function<void(const Ids&)>& visit);
+  /// Visits each element of `source`. Both parts of a complex number are computed before either
+  /// visit.
+  void each_value(const Tensor& source, const std::function<void(const Ids&, Id)>& visit);
+
+  // reductions.cpp
+  Parts reduction(const Term& term);
+  Join join_by(const Term& term, const Parts& captures);
+  void accumulate(Total total, const Ids& later, const Join& join);
+  void combine(const Term& term);
+  Parts fold(const Term& term);
+
+  // bits.cpp
+  Tensor repacked(const Term& term);
+
+  // foreign.cpp
+  Parts foreign(const Term& term);
+
+  // junctions.cpp
+  Junction open_junction(const Type& type, std::vector<Ids> shapes, const std::string& name);
+  void arrive(const Junction& junction, Parts parts);
+  Parts close_junction(const Junction& junction);
+
+  // bindings.cpp
+  /// `tensor` as the value of `variable`, while nothing that it reads changes. It gets memory only
+  /// if it would otherwise be computed more than once.
+  Tensor deferred(Tensor tensor, const check::Variable& variable, const std::string& name);
+  bool changes_during(const check::Variable& variable, const Tensor& tensor) const;
+  void bind(const Term& term);
 
   // storage.cpp
   /// For each leaf of `type` its extents: those of `sizes`, else constant, else none.
@@ -107,10 +151,10 @@ class Lowering {
   void write(const Tensor& place, const Tensor& source);
   bool overlaps(const Tensor& source, const Parts& places, std::size_t own);
   std::pair<Parts, Parts> sides(const Term& term);
+  void move_last_copy(const ir::Region& region, const Tensor& place, const Parts& sources);
   void assign(const Term& term);
   void update(const Term& term);
   void swap(const Term& term);
-  void bind(const Term& term);
 
   // atomics.cpp
   Id atomic(const Term& term);
@@ -120,6 +164,7 @@ class Lowering {
   Parts block(const Term& term);
   void if_holds(const Term& condition, const ir::Builder::Body& body);
   void iteration(Id loop, const Term& body);
+  Id parallel_loop(const Ids& begins, const Ids& ends, const std::function<void(const Ids&)>& body);
   void range_loop(const Term& term);
   void leave_function(const Term& term);
 
@@ -129,14 +174,17 @@ class Lowering {
   void require_apart(const Term& call, const std::vector<Parts>& arguments);
   void bind_parameters(std::vector<Parts> arguments, const Term* call);
   Parts run_body();
-  Parts expand(const check::Instance& instance, std::vector<Parts> arguments, const Term& call);
+  Parts expand(const check::Instance& instance, std::vector<Parts> arguments, const Location& where,
+               const Term* call = nullptr);
 
+  SharedArrays& shared_;
   ir::Function function_;
   ir::Builder builder_{function_, function_.body};
   bool is_unchecked_ = false;
   Frame* frame_ = nullptr;
   int parallel_depth_ = 0;
-  ir::SideTable<int> storage_depth_;  ///< the `parallel_depth_` of its declaration
+  std::vector<ChunkedLoop*> open_loops_;  ///< the outermost first
+  ir::SideTable<int> storage_depth_;      ///< the `parallel_depth_` of its declaration
   std::map<const Buffer*, Id> tables_;
   int nesting_ = 0;
   std::size_t steps_ = 0;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/buffer.hpp"
 #include "base/leaves.hpp"
@@ -12,14 +13,6 @@ namespace treadle::lower {
 namespace {
 
 using ir::Op;
-
-bool same_expression(const ir::Function& function, Id a, Id b) {
-  const ir::Node& x = function[a];
-  const ir::Node& y = function[b];
-  return a == b || (x.op == y.op && x.type == y.type && x.effect() == ir::Effect::pure &&
-                    std::equal(x.operands.begin(), x.operands.end(), y.operands.begin(),
-                               [&](Id p, Id q) { return same_expression(function, p, q); }));
-}
 
 bool can_accumulate(Op op) {
   return op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::min ||
@@ -51,6 +44,7 @@ std::vector<Ids> Lowering::shapes(const Type& type, const Term& sizes) {
                   : type.shape[axis] != any_size ? builder_.i64(type.shape[axis])
                                                  : Id::none);
   }
+  if (type.is_complex()) own.push_back(builder_.i64(2));
   if (type.kind != Type::Kind::record) return {own};
   std::vector<Ids> leaves;
   static const Term absent;
@@ -140,29 +134,33 @@ void Lowering::write(const Tensor& place, const Tensor& source) {
     builder_.append({.op = Op::copy, .operands = {place.storage, source.storage}});
     return;
   }
-  each_element(place.shape, [&](const Ids& indices) {
-    const Id value = element(builder_, source, indices);
+  Tensor values = source;
+  values.shape = place.shape;
+  each_value(values, [&](const Ids& indices, Id value) {
     builder_.store(place.storage, value, place.located(indices));
   });
 }
 
 /// Whether writing `places` could change an element of `source` before it is read.
 bool Lowering::overlaps(const Tensor& source, const Parts& places, std::size_t own) {
-  if (!source.may_change) return false;
+  const auto is_source = [&](const Tensor& place) { return source.reads(place.storage); };
+  if (!source.may_change || std::none_of(places.begin(), places.end(), is_source)) return false;
   ir::Region trial;
-  Ids written;
+  std::array<Ids, 2> written;  // by one iteration
   builder_.inside(trial, [&] {
-    each_element(source.shape, [&](const Ids& indices) {
-      element(builder_, source, indices);
-      written = places[own].located(indices);
+    each_value(source, [&](const Ids& indices, Id) {
+      const Ids at = places[own].located(indices);
+      written = {source.compute_pair ? written[1] : at, at};
     });
   });
   return ir::contains(function_, trial, [&](const ir::Node& node) {
     for (std::size_t i = 0; node.op == Op::load && i < places.size(); ++i) {
       if (node.operands[0] != places[i].storage) continue;
       const auto same = [&](Id a, Id b) { return same_expression(function_, a, b); };
-      if (i != own || !std::equal(written.begin(), written.end(), node.subscripts().begin(), same))
-        return true;
+      const auto is_read = [&](const Ids& at) {
+        return std::equal(at.begin(), at.end(), node.subscripts().begin(), same);
+      };
+      if (i != own || std::none_of(written.begin(), written.end(), is_read)) return true;
     }
     return false;
   });
@@ -185,19 +183,40 @@ std::pair<Parts, Parts> Lowering::sides(const Term& term) {
   return {std::move(places), std::move(sources)};
 }
 
+/// `region` computes `sources`, which then replace all of `place`. If the last thing that it does
+/// with the old value is to copy it, as `x = f(x)` may, it can take it.
+void Lowering::move_last_copy(const ir::Region& region, const Tensor& place, const Parts& sources) {
+  const auto reads_it = [&](const Tensor& source) { return source.reads(place.storage); };
+  if (!place.is_whole() || std::any_of(sources.begin(), sources.end(), reads_it)) return;
+  const auto may_need_it = [&](const ir::Node& node) {
+    return (node.op == Op::exit && node.target() < region.front()) ||
+           std::count(node.operands.begin(), node.operands.end(), place.storage) > 0;
+  };
+  const auto last = std::find_if(region.rbegin(), region.rend(),
+                                 [&](Id id) { return ir::contains(function_, {id}, may_need_it); });
+  if (last == region.rend()) return;
+  ir::Node& node = function_[*last];
+  if (node.op == Op::copy && node.operands[1] == place.storage) node.op = Op::swap;
+}
+
 void Lowering::assign(const Term& term) {
-  const auto [places, sources] = sides(term);
+  ir::Region region;
+  Parts places;
+  Parts sources;
+  builder_.inside(region, [&] { std::tie(places, sources) = sides(term); });
+  for (const Id id : region) builder_.place(id);
+  for (const Tensor& place : places) move_last_copy(region, place, sources);
   for (std::size_t i = 0; i < places.size(); ++i) write(places[i], sources[i]);
 }
 
 void Lowering::update(const Term& term) {
   const auto [places, sources] = sides(term);
   const Tensor& place = places[0];
-  const Tensor& source = sources[0];
+  Tensor source = sources[0];
+  source.shape = place.shape;
   const bool may_accumulate =
       can_accumulate(term.op) && storage_depth_[place.storage] < parallel_depth_;
-  each_element(place.shape, [&](const Ids& indices) {
-    const Id value = element(builder_, source, indices);
+  each_value(source, [&](const Ids& indices, Id value) {
     const Ids at = place.located(indices);
     if (!may_accumulate) {
       builder_.store(place.storage,
@@ -237,27 +256,6 @@ void Lowering::swap(const Term& term) {
       });
     }
   }
-}
-
-void Lowering::bind(const Term& term) {
-  const check::Variable& variable = frame_->instance->variables[term.number];
-  const std::vector<std::string> names = leaf_names(variable.type, variable.name);
-  const bool is_fresh = term[0].kind == Kind::zeros;
-  Parts parts = is_fresh ? view(term[0]) : value(term[0]);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    Tensor& leaf = parts[i];
-    if (!variable.is_assignable()) {
-      leaf = kept(leaf, names[i]);
-      if (!leaf.shape.empty()) continue;
-      ir::Node& node = function_[element(builder_, leaf)];
-      if (node.name.empty() && node.op != Op::constant) node.name = names[i];
-      continue;
-    }
-    if (!is_fresh) leaf = stored(leaf, names[i]);
-    function_[leaf.storage].name = names[i];
-    leaf.may_change = true;
-  }
-  frame_->variables[term.number] = std::move(parts);
 }
 
 }  // namespace treadle::lower

@@ -61,7 +61,60 @@ Tensor remapped(const Tensor& source, Ids shape, const std::function<Ids(const I
   } else {
     result.compute = [inner, map](const Ids& indices) { return inner->compute(map(indices)); };
   }
+  if (source.compute_pair) {
+    // No map looks at the axis of the parts, so any index can stand there.
+    result.compute_pair = [inner, map](const Ids& indices) {
+      Ids mapped = map(appended(indices, inner->shape.back()));
+      mapped.pop_back();
+      return inner->compute_pair(mapped);
+    };
+  }
   return result;
+}
+
+Tensor item_of(const Tensor& source, const Ids& indices) {
+  if (indices.empty()) return source;
+  return remapped(source, {source.shape.begin() + std::ssize(indices), source.shape.end()},
+                  [indices](Ids inner) {
+                    inner.insert(inner.begin(), indices.begin(), indices.end());
+                    return inner;
+                  });
+}
+
+Tensor part_of(const Tensor& source, Id last) {
+  Tensor part = remapped(source, {source.shape.begin(), source.shape.end() - 1},
+                         [last](const Ids& indices) { return appended(indices, last); });
+  part.compute_pair = nullptr;
+  return part;
+}
+
+void compute_in_pairs(ir::Builder& builder, Tensor& result,
+                      const std::function<Pair(const Ids&)>& compute) {
+  result.shape.push_back(builder.i64(2));
+  result.compute_pair = compute;
+  result.compute = [&builder, compute](const Ids& indices) {
+    const auto [re, im] = compute({indices.begin(), indices.end() - 1});
+    return builder.select(builder.equal(indices.back(), builder.i64(0)), re, im);
+  };
+}
+
+void depend_on(Tensor& result, const Tensor& operand) {
+  if (operand.is_view()) result.sources.insert(operand.storage);
+  result.sources.insert(operand.sources.begin(), operand.sources.end());
+  result.depth = std::max(result.depth, operand.depth + 1);
+  result.is_deferred = result.is_deferred || operand.is_deferred;
+  result.may_change = result.may_change || operand.may_change;
+}
+
+Ids appended(Ids indices, Id last) {
+  indices.push_back(last);
+  return indices;
+}
+
+Pair pair_at(ir::Builder& builder, const Tensor& tensor, const Ids& indices) {
+  if (tensor.compute_pair) return tensor.compute_pair(indices);
+  return {element(builder, tensor, appended(indices, builder.i64(0))),
+          element(builder, tensor, appended(indices, builder.i64(1)))};
 }
 
 Id element(ir::Builder& builder, const Tensor& tensor, const Ids& indices) {
@@ -71,7 +124,8 @@ Id element(ir::Builder& builder, const Tensor& tensor, const Ids& indices) {
 
 bool is_vector(const ir::Function& function, const Ids& shape) {
   std::int64_t count = 1;
-  for (const Id extent : shape) {
+  const bool has_pairs = !shape.empty() && function.integer(shape.back()) == 2;
+  for (const Id extent : std::span(shape).first(shape.size() - (has_pairs ? 1 : 0))) {
     const std::int64_t length = function.integer(extent).value_or(-1);
     if (length < 0 || length > max_vector_elements) return false;
     count *= length;
@@ -90,9 +144,22 @@ Tensor settled(ir::Builder& builder, const Tensor& tensor) {
   if (tensor.shape.empty()) return scalar_tensor(tensor.type, element(builder, tensor));
   if (!is_vector(builder.function, tensor.shape)) return tensor;
   Ids elements;
-  each_position(builder, tensor.shape,
-                [&](const Ids& indices) { elements.push_back(element(builder, tensor, indices)); });
+  const std::ptrdiff_t paired_axes = tensor.compute_pair ? 1 : 0;
+  each_position(builder, {tensor.shape.begin(), tensor.shape.end() - paired_axes},
+                [&](const Ids& indices) {
+                  if (!tensor.compute_pair)
+                    return elements.push_back(element(builder, tensor, indices));
+                  for (const Id part : tensor.compute_pair(indices)) elements.push_back(part);
+                });
   return listed(builder, tensor.type, tensor.shape, std::move(elements));
+}
+
+bool same_expression(const ir::Function& function, Id a, Id b) {
+  const ir::Node& x = function[a];
+  const ir::Node& y = function[b];
+  return a == b || (x.op == y.op && x.type == y.type && x.effect() == ir::Effect::pure &&
+                    std::equal(x.operands.begin(), x.operands.end(), y.operands.begin(),
+                               [&](Id p, Id q) { return same_expression(function, p, q); }));
 }
 
 bool same_sum(const ir::Function& function, Id a, Id b) {

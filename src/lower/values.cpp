@@ -19,6 +19,8 @@ Parts Lowering::view(const Term& term) {
     case Kind::variable: return frame_->variables[term.number];
     case Kind::field: {
       const Parts record = view(term[0]);
+      if (term[0].type.is_complex())
+        return {part_of(record[0], builder_.constant(Scalar::i64, term.number))};
       auto first = record.begin();
       for (std::size_t i = 0; i < term.number; ++i)
         first += std::ssize(leaf_types(term[0].type.fields[i]));
@@ -36,7 +38,11 @@ Parts Lowering::view(const Term& term) {
     }
     case Kind::reshape: return reshaped(term);
     case Kind::primitive:
-    case Kind::mapped_call: return {elementwise(term)};
+    case Kind::complex:
+    case Kind::mapped_call: return elementwise(term);
+    case Kind::repack: return {repacked(term)};
+    case Kind::foreign:
+    case Kind::is_provided: return foreign(term);
     case Kind::call: return call(term);
     case Kind::record: {
       Parts parts;
@@ -47,7 +53,8 @@ Parts Lowering::view(const Term& term) {
     case Kind::array: return array(term);
     case Kind::conditional: return conditional(term);
     case Kind::block: return block(term);
-    case Kind::reduce: return {scalar_tensor(term.type.scalar, reduction(term))};
+    case Kind::reduce: return reduction(term);
+    case Kind::fold: return fold(term);
     case Kind::extent: return {scalar_tensor(Scalar::i64, view(term[0])[0].shape[term.number])};
     case Kind::device:
       return {scalar_tensor(term.type.scalar, builder_.pure(term.op, term.type.scalar, {}))};
@@ -209,11 +216,7 @@ Parts Lowering::array(const Term& term) {
     }
     parts.push_back(allocate(first.type, shape, ""));
     for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
-      const auto in_row = [&](Ids indices) {
-        indices.insert(indices.begin(), builder_.i64(i));
-        return indices;
-      };
-      write(remapped(parts.back(), first.shape, in_row), rows[i][leaf]);
+      write(item_of(parts.back(), {builder_.i64(i)}), rows[i][leaf]);
     }
   }
   return parts;
@@ -228,14 +231,10 @@ Parts Lowering::conditional(const Term& term) {
   };
   const Id condition = scalar(term[0]);
   if (const auto known = function_.constant_bits(condition)) return arm(term[*known != 0 ? 1 : 2]);
-  Parts result = allocate(term.type, result_shapes, "");
-  const auto take = [&](const Term& chosen) {
-    const Parts parts = arm(chosen);
-    for (std::size_t i = 0; i < parts.size(); ++i) write(result[i], parts[i]);
-  };
+  const Junction junction = open_junction(term.type, result_shapes, "");
   builder_.branch(
-      condition, [&] { take(term[1]); }, [&] { take(term[2]); });
-  return result;
+      condition, [&] { arrive(junction, arm(term[1])); }, [&] { arrive(junction, arm(term[2])); });
+  return close_junction(junction);
 }
 
 }  // namespace treadle::lower

@@ -62,11 +62,27 @@ Node Grammar::type() {
 
 // named_type = name ("." name)?
 Node Grammar::named_type() {
-  if (peek().kind != Token::Kind::name) expected("a type");
+  if (peek().kind != Token::Kind::name)
+    expected("a type",
+             sees("fn") ? "only a parameter of a declared function can be a function" : "");
   Node first = leaf(Kind::named_type);
   if (!accept(".")) return first;
   const Node second = name();
   return join(Kind::named_type, first.where, second.text, first);
+}
+
+// function_type = "fn" "(" ("inout"? type),* ")" ("->" type)?
+Node Grammar::function_type() {
+  const Location first = take().where;
+  std::vector<Node> children;
+  expect("(");
+  comma_list(")", [&] {
+    const Location where = peek().where;
+    const char* mode = accept("inout") ? "inout" : "";
+    children.push_back(join(Kind::labelled, where, mode, type()));
+  });
+  children.push_back(accept("->") ? type() : Node());
+  return make(Kind::function_type, first, "", std::move(children));
 }
 
 Node Grammar::expression() {
@@ -112,7 +128,7 @@ Node Grammar::unary() {
 /// `f<T>(` can be told from two comparisons, because those cannot be chained.
 bool Grammar::sees_type_arguments() const {
   if (!sees("<")) return false;
-  std::size_t ahead = 1;
+  std::size_t ahead = sees("[", 1) && sees("]", 3) ? 4 : 1;
   for (; peek(ahead).kind == Token::Kind::name; ahead += 2) {
     if (sees(">", ahead + 1)) return sees("(", ahead + 2);
     if (!sees(",", ahead + 1) && !sees(".", ahead + 1)) break;
@@ -121,7 +137,7 @@ bool Grammar::sees_type_arguments() const {
 }
 
 // postfix = primary ( "." (name | integer) | "[" subscript,+ "]"
-//                   | ("<" named_type,+ ">")? "(" expression,* ")" )*
+//                   | ("<" type,+ ">")? "(" expression,* ")" )*
 Node Grammar::postfix() {
   Node result = primary();
   const Location first = result.where;
@@ -137,7 +153,7 @@ Node Grammar::postfix() {
       result = make(Kind::index, first, "", std::move(children));
     } else {
       Node types{Kind::list, peek().where};
-      if (accept("<")) comma_list(">", [&] { types.children.push_back(named_type()); });
+      if (accept("<")) comma_list(">", [&] { types.children.push_back(type()); });
       children.push_back(std::move(types));
       expect("(");
       comma_list(")", [&] {
@@ -160,7 +176,8 @@ Node Grammar::subscript() {
   return join(Kind::slice, first, dots, std::move(begin), std::move(end));
 }
 
-// primary = literal | name | record | conditional | "(" expression,+ ")" | "[" expression,* "]"
+// primary = literal | name | record | conditional | lambda
+//         | "(" expression,+ ")" | "[" expression,* "]"
 Node Grammar::primary() {
   const Location first = peek().where;
   switch (peek().kind) {
@@ -175,6 +192,7 @@ Node Grammar::primary() {
   }
   if (sees("true") || sees("false")) return leaf(Kind::boolean);
   if (sees("if")) return conditional();
+  if (sees("|") || sees("||")) return lambda();
   if (!sees("(") && !sees("[")) expected("a value");
   const bool is_array = take().text == "[";
   if (!is_array && sees(")")) expected("a value");
@@ -199,6 +217,21 @@ Node Grammar::record() {
         join(Kind::labelled, field.where, field.text, accept(":") ? expression() : field));
   });
   return make(Kind::record, first, "", std::move(children));
+}
+
+// lambda = "|" (name (":" type)?),* "|" (block | expression)
+Node Grammar::lambda() {
+  const Token& opening = take();
+  std::vector<Node> children;
+  if (opening.text == "|") {
+    comma_list("|", [&] {
+      const Node parameter = name();
+      children.push_back(
+          join(Kind::labelled, parameter.where, parameter.text, accept(":") ? type() : Node()));
+    });
+  }
+  children.push_back(sees("{") ? block() : expression());
+  return make(Kind::lambda, opening.where, "", std::move(children));
 }
 
 // conditional = "if" expression block ("else" (conditional | block))?

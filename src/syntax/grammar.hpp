@@ -61,6 +61,7 @@ class Grammar {
   // expressions.cpp
   Node type();
   Node named_type();
+  Node function_type();
   Node expression();
   Node header_expression();
   Node binary(int least_precedence);
@@ -69,6 +70,7 @@ class Grammar {
   Node subscript();
   Node primary();
   Node record();
+  Node lambda();
   Node conditional();
   bool sees_type_arguments() const;
 

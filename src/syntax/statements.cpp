@@ -20,9 +20,9 @@ std::vector<Declaration> Grammar::module() {
 
 // declaration = directive* "pub"? ( "import" name ";"
 //                                 | "const" name (":" type)? "=" expression ";"
-//                                 | "tune" name "in" array ";"
+//                                 | "tune" name "in" array ("where" expression)? ";"
 //                                 | "struct" name "{" (name ":" type),* "}"
-//                                 | "fn" name function
+//                                 | ("extern" string)? "fn" name function
 //                                 | "test" string block )
 Declaration Grammar::declaration() {
   using Is = Declaration::Kind;
@@ -30,6 +30,12 @@ Declaration Grammar::declaration() {
   while (sees("@")) result.directives.push_back(directive());
   if (result.documentation.empty()) result.documentation = peek().documentation;
   result.is_public = accept("pub");
+  if (accept("extern")) {
+    if (peek().kind != Token::Kind::string)
+      expected("the provider in quotes", "write `extern \"libname.so\" fn ...`");
+    result.provider = leaf(Kind::string);
+    if (!sees("fn")) expected("`fn`");
+  }
   if (!result.directives.empty() && !sees("fn") && !sees("test")) expected("a function");
   const auto starts = [&](std::string_view word, Is kind) {
     if (!accept(word)) return false;
@@ -60,6 +66,7 @@ Declaration Grammar::declaration() {
     expect("in");
     if (!sees("[") || sees("]", 1)) expected("the choices, as in `[16, 8, 32]`");
     result.body = primary();
+    if (accept("where")) result.condition = expression();
     expect(";");
   } else if (starts("import", Is::import)) {
     expect(";");
@@ -70,16 +77,16 @@ Declaration Grammar::declaration() {
   return result;
 }
 
-// function = ("<" name,* ">")? "(" parameter,* ")" ("->" type)? block
+// function = ("<" name,* ">")? "(" parameter,* ")" ("->" type)? (block | ";")
 void Grammar::function(Declaration& declaration) {
   if (accept("<")) comma_list(">", [&] { declaration.type_parameters.push_back(name().text); });
   expect("(");
   comma_list(")", [&] { declaration.parameters.push_back(parameter()); });
   if (accept("->")) declaration.type = type();
-  declaration.body = block();
+  if (!declaration.provider || !accept(";")) declaration.body = block();
 }
 
-// parameter = ("inout" | "const")? name ":" "inout"? type ("=" expression)?
+// parameter = ("inout" | "const")? name ":" ("inout"? type ("=" expression)? | function_type)
 Parameter Grammar::parameter() {
   Parameter result;
   result.is_inout = accept("inout");
@@ -87,6 +94,10 @@ Parameter Grammar::parameter() {
   result.name = name();
   expect(":");
   result.is_inout = result.is_inout || (!result.is_const && accept("inout"));
+  if (!result.is_inout && !result.is_const && sees("fn")) {
+    result.type = function_type();
+    return result;
+  }
   result.type = type();
   if (!result.is_inout && accept("=")) result.default_value = expression();
   return result;

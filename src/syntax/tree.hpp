@@ -12,9 +12,10 @@ namespace treadle::syntax {
 enum class Kind {
   absent,
 
-  named_type,  // text; a child names the module
-  array_type,  // sizes..., element
-  tuple_type,  // parts, each `labelled` or none
+  named_type,     // text; a child names the module
+  array_type,     // sizes..., element
+  tuple_type,     // parts, each `labelled` or none
+  function_type,  // parameters, each `labelled` "inout" or ""; result?
 
   integer,      // text
   real,         // text
@@ -30,6 +31,7 @@ enum class Kind {
   tuple,        // parts
   array,        // elements
   record,       // named_type, labelled...
+  lambda,       // parameters, each `labelled` with a type?; body
   conditional,  // condition, block, block or conditional?
 
   block,       // statements..., value?
@@ -79,6 +81,8 @@ struct Declaration {
   std::vector<Parameter> parameters;  ///< or the fields of a struct
   Node type;                          ///< of a constant or a result
   Node body;                          ///< a block, a constant's value, or a tune's array of choices
+  Node condition;                     ///< the `where` of a tune
+  Node provider;                      ///< the text after `extern`; the body may then be absent
 };
 
 }  // namespace treadle::syntax

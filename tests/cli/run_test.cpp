@@ -14,6 +14,8 @@ pub fn same(points: [n]Point) -> [n]Point { return points; }
 pub fn divide<T>(x: [n]T, divisor: T) -> [n]T { return x / divisor; }
 pub fn bump(inout x: [n]i32) { parallel i in 0..n { x[i] += 1; } }
 pub fn zeros(n: i64) -> [n]u8 { var x: [n]u8; return x; }
+pub fn scaled<C>(z: [n]C, factor: C.Real, shift: C) -> [n]C { return z * factor + shift; }
+pub fn apply(f: fn(i32) -> i32) -> i32 { return f(1); }
 pub fn noisy() -> i32 { print("working"); return 7; }
 )";
 
@@ -28,6 +30,12 @@ class RunCommand : public Shell {
     return treadle("run --device ref p.tdl " + words, before);
   }
 };
+
+TEST_F(RunCommand, TakesComplexNumbersAndNoFunctions) {
+  expect_output(run("scaled C=c32 'z=[[1, 2], 3]' factor=2 shift=1-1i -o z.npy"), "");
+  expect_output(run("scaled z=z.npy factor=0.1 shift=0"), "[0.3+0.3i, 0.7-0.1i]\n");
+  expect_failure(run("apply f=1"), 1, "is a function, which only Treadle code can pass");
+}
 
 TEST_F(RunCommand, PrintsResults) {
   expect_output(run("scale 'x=[1, 2]'"), "[2.0, 4.0]\n");

@@ -44,14 +44,39 @@ std::vector<Tokens> corpus() {
 
 /// Most changes put one token for another of its sort, which gets past the parser.
 std::string mutant(const std::vector<Tokens>& programs, std::mt19937& random) {
-  static const Tokens oddities{"0",      "-1",      "9223372036854775807",
-                               "1e400",  "_",       "n",
-                               "true",   "[]",      "[[1]]",
-                               "(1, 2)", "f32",     "u8",
-                               "bool",   "..",      "parallel",
-                               "inout",  "const",   "var",
-                               "\"{}\"", "\xFF",    "@fast",
-                               "sum",    "reshape", "len"};
+  static const Tokens oddities{"0",
+                               "-1",
+                               "9223372036854775807",
+                               "1e400",
+                               "_",
+                               "n",
+                               "true",
+                               "[]",
+                               "[[1]]",
+                               "(1, 2)",
+                               "f32",
+                               "u8",
+                               "bool",
+                               "..",
+                               "parallel",
+                               "inout",
+                               "const",
+                               "var",
+                               "\"{}\"",
+                               "\xFF",
+                               "@fast",
+                               "sum",
+                               "reshape",
+                               "len",
+                               "c32",
+                               "reduce",
+                               "|a|",
+                               "|a, b|",
+                               "fn(f32)",
+                               "@associative",
+                               "device.lanes",
+                               "T.Real",
+                               "extern \"c\""};
   const auto sort_of = [](const std::string& token) {
     return std::isalnum(token[0]) != 0 ? 0 : token.find_first_of("()[]{},;:.") == 0 ? 1 : 2;
   };

@@ -130,12 +130,10 @@ std::vector<Case> type_cases() {
       {"bad-size", in_function("var a: $[_]u8;"), "a variable without a value needs every size"},
       {"bad-size", in_function("let a = [$x, x];"),
        "the elements of an array need a constant size"},
-      {"bad-size", in_function("let a = $if k > 0 { x } else { y };"),
-       "an `if` can only choose between arrays of constant size"},
+      {"bad-size", in_function("parallel i in 0..n { let a = $if k > 0 { x } else { y }; }"),
+       "inside a `parallel`, the size of this value cannot depend on the path taken"},
       {"bad-size", "struct S { a: $[_]u8 }", "a field of a struct needs a constant size"},
       {"bad-size", "struct $S {}", "a struct needs a field"},
-      {"bad-size", "fn g(x: [n]u8) -> [_]u8 { if n > 1 { $return x; } return x; }",
-       "a function whose result has the size `_` returns only at its end"},
       {"bad-size", "fn g($a: [2]i64, b: [a[0]]u8) {}",
        "a parameter's size cannot depend on the elements of an array"},
       {"not-constant", in_function("const A = $k;"), "this value must be known at compile time"},
@@ -194,9 +192,98 @@ std::vector<Case> statement_cases() {
   };
 }
 
+std::vector<Case> function_cases() {
+  const std::string apply = "fn apply(x: f32, g: fn(f32) -> f32) -> f32 { return g(x); } ";
+  const std::string joins =
+      "@associative fn last(a: f32, b: f32) -> f32 { return b; } "
+      "@associative fn first(a: f32, b: f32) -> f32 { return a; } ";
+  const auto in_loop = [&](const std::string& body) {
+    return joins + in_function("var s: f32; parallel i in 0..n { " + body + " }");
+  };
+  return {
+      {"syntax", "struct S { g: $fn(f32) }", "expected a type, found `fn`"},
+      {"type-mismatch", apply + "const A = apply(1, $2);", "expected a function, found `i64`"},
+      {"type-mismatch", apply + "const A = apply(1, |v| $v > 0);", "expected `f32`, found `bool`"},
+      {"type-mismatch", apply + "const A = apply(1, |$v: i32| 1);", "expected `i32`, found `f32`"},
+      {"type-mismatch", in_function("var g = $|v| v;"), "expected a value"},
+      {"type-mismatch", in_function("let g = |v| v; let a = $g + 1;"), "`g` is not a value"},
+      {"argument-count", apply + "const A = apply(1, $|a, b| a);",
+       "this function takes 2 arguments, but is called with 1"},
+      {"duplicate-name", "const A = reduce([1], 0, |a, $a| a);",
+       "there is already a parameter `a`"},
+      {"unknown-name", "fn h(g: fn(f32) -> f32) -> f32 { return g(1) + $z; }", "unknown name `z`"},
+      {"not-assignable", apply + in_function("let a = apply(1, |v| { $y[0] = v; v });"),
+       "cannot assign to `y[0]`: a lambda only reads the variables around it"},
+      {"misplaced-jump", apply + "const A = apply(1, |v| { $return v; });",
+       "`return` cannot stand in a lambda"},
+      {"recursion", apply + "fn $h(x: f32) -> f32 { return apply(x, h); }", "`h` calls itself"},
+      {"shared-inout",
+       "fn h(inout a: [n]f32, g: fn(i64) -> f32) {} " + in_function("h(y, $|i| y[i]);"),
+       "`|i| y[i]` shares elements with the `inout` argument `y`"},
+      {"bad-size", in_function("let a = reduce(reshape(x, 1, n), $x, |a, b| a);"),
+       "`reduce` needs items of constant size, with at most 32 numbers"},
+      {"bad-directive", "$@associative fn h(a: f32, b: i32) -> f32 { return a; }",
+       "`@associative` stands before a function of two values with the type of its result"},
+      {"bad-directive", "$@associative fn h(a: [40]u8, b: [40]u8) -> [40]u8 { return a; }",
+       "`@associative` needs a type of at most 32 numbers"},
+      {"bad-directive", "$@commutative fn h(a: u8, b: u8) -> u8 { return a; }",
+       "`@commutative` goes with `@associative`"},
+      {"bad-directive", in_function("$@associative {}"), "`@associative` stands before a function"},
+      {"race", in_loop("$s = last(s, x[i]); y[i] = s;"),
+       "one iteration accumulates into `s` while another reads it"},
+      {"race", in_loop("$y[i % 2] = last(y[i % 2], x[i]); s += y[0];"),
+       "one iteration accumulates into `y` while another reads it"},
+      {"race", in_loop("$s = last(s, x[i]); s = first(s, 1);"),
+       "one iteration accumulates into `s` while another accumulates into it with a different "
+       "function"},
+      {"race", in_loop("$y[k] = last(y[k], x[i]); y[0] = last(y[0], 1);"),
+       "one iteration accumulates into `y` while another accumulates into a part that may overlap"},
+      {"race", in_loop("s = last(s, x[i]); $y[i / 2] = 1;"),
+       "two iterations may both write an element of `y`"},
+      {"syntax", "extern $fn h();", "expected the provider in quotes, found `fn`"},
+      {"bad-extern", R"(extern "c" fn $h<T>(x: T);)", "an `extern fn` cannot be generic"},
+      {"bad-extern", R"(extern "c" fn h() -> $[2]f32;)",
+       "an `extern fn` gives one scalar or nothing"},
+      {"bad-extern", R"(extern "c" fn h(p: $(i32, i32));)",
+       "an `extern fn` takes scalars and arrays of numbers"},
+      {"bad-extern", R"(extern "c" fn h()" + chain("a{0}: f32, ", 8) + "$b: f64);",
+       "an `extern fn` has at most 24 parameters, 8 of them floats"},
+      {"bad-extern", R"(extern "c" fn h(); )" + in_function("parallel i in 0..n { $h(); }"),
+       "`h` is an `extern fn`, which runs only on the host"},
+      {"bad-extern", in_function("let a = is_provided($f);"),
+       "`is_provided` takes the name of an `extern fn`"},
+      {"not-constant", R"(extern "c" fn h() -> i32 { return 1; } const A = $h();)",
+       "this value must be known at compile time"},
+  };
+}
+
+std::vector<Case> number_cases() {
+  return {
+      {"mixed-types", in_function("let a = c32(1) * $c64(1);"), "cannot combine `c32` with `c64`"},
+      {"mixed-types", in_function("let a = c32(1) * $k;"), "cannot combine `c32` with `i32`"},
+      {"type-mismatch", in_function("y[0] = $c32(1);"), "expected `f32`, found `c32`"},
+      {"type-mismatch", in_function("let a = f32($c32(1));"),
+       "expected a real number, found `c32`"},
+      {"bad-operand", in_function("let a = $c32(1) < 2;"), "`<` takes real numbers, not `c32`"},
+      {"bad-operand", in_function("let a = $erf(c32(1));"), "`erf` takes floats, not `c32`"},
+      {"unknown-field", in_function("let a = $c32(1).real;"), "`c32` has no field `real`"},
+      {"unknown-field", in_function("var a: $i32.Complex;"), "`i32` has no type `Complex`"},
+      {"bad-operand", in_function("let a = $abs_diff_bytes(k, k);"),
+       "`abs_diff_bytes` takes words of `u32`, not `i32`"},
+      {"type-mismatch", in_function("let a = bitcast<[3]u8>($u);"),
+       "expected a number of 24 bits, found `u32`"},
+      {"bad-operand", in_function("let a = prefix_add($y[0], 1);"),
+       "`prefix_add` takes an integer, not `f32`"},
+      {"no-choice", "tune A in [1, 2]; tune B in [3, 4] where $A + B > 6;",
+       "no combination of choices meets this condition and the others"},
+      {"not-constant", "const A = $device.lanes;", "this value must be known at compile time"},
+  };
+}
+
 std::vector<Case> all_cases() {
   std::vector<Case> all;
-  for (const auto& part : {syntax_cases(), name_cases(), type_cases(), statement_cases()}) {
+  for (const auto& part : {syntax_cases(), name_cases(), type_cases(), statement_cases(),
+                           function_cases(), number_cases()}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return all;

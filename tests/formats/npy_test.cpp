@@ -91,7 +91,8 @@ TEST(Npy, RefusesWhatItCannotRead) {
        {npy("|u1", "(1,)", "1", "False", 4),
         "a.npy: the .npy version is 4, and only 1 to 3 can be read"},
        {npy("|O", "(1,)", ""),
-        "a.npy: the element type `|O` is not bool, an integer or a float of up to 64 bits; convert "
+        "a.npy: the element type `|O` is not bool, an integer, a float of up to 64 bits or a "
+        "complex number of such floats; convert "
         "it with `astype`"},
        {"1,2,3", "a.npy: this is not a NumPy array file"}});
   const std::string whole = saved<double>({1, 2});

@@ -1,0 +1,64 @@
+// Calls of a provider's routine.
+#include <fmt/core.h>
+
+#include "lower/lowering.hpp"
+
+namespace treadle::lower {
+
+using ir::Op;
+
+Parts Lowering::foreign(const Term& term) {
+  const Location& where = frame_->called_at.file != nullptr ? frame_->called_at : term.where;
+  const bool is_call = term.kind == Kind::foreign;
+  if (parallel_depth_ > 0) {
+    throw Diagnostic(
+        "bad-extern", is_call || frame_->instance->is_extern ? where : term.where,
+        fmt::format("`{}` is an `extern fn`, which runs only on the host", term.pieces[1]),
+        "use it outside every `parallel`, and on whole arrays");
+  }
+  Routine routine{term.pieces[0], term.pieces[1], "", where.place()};
+  const auto append = [&](ir::Node node) {
+    node.number = function_.routines.size();
+    function_.routines.push_back(routine);
+    return builder_.append(std::move(node));
+  };
+  if (!is_call) return {scalar_tensor(Scalar::boolean, append({.op = Op::is_provided}))};
+
+  const auto by_value = [](Scalar type) {
+    return is_float(type) ? Routine::real : Routine::integer;
+  };
+  const auto only_element = [&](const Tensor& cell) { return item_of(cell, {builder_.i64(0)}); };
+  Ids operands;
+  Parts result;
+  routine.passing += term.type.is_nothing() ? Routine::nothing : by_value(term.type.scalar);
+  if (!term.type.is_nothing()) {
+    result = {only_element(allocate(term.type.scalar, {builder_.i64(1)}, "result"))};
+    operands.push_back(result[0].storage);
+  }
+  std::vector<std::pair<Tensor, Tensor>> copied_back;
+  for (const Term& argument : term.operands) {
+    const check::Variable& parameter = frame_->instance->variables[argument.number];
+    const Tensor given = view(argument)[0];
+    if (given.shape.empty() && !parameter.is_assignable()) {
+      routine.passing += by_value(given.type);
+      operands.push_back(element(builder_, given));
+      continue;
+    }
+    routine.passing += parameter.is_assignable() ? Routine::modify : Routine::read;
+    if (given.is_whole() && !given.shape.empty() && function_[given.storage].op != Op::table) {
+      operands.push_back(given.storage);
+      continue;
+    }
+    const Tensor copy = given.shape.empty()
+                            ? only_element(allocate(given.type, {builder_.i64(1)}, parameter.name))
+                            : allocate(given.type, given.shape, parameter.name);
+    write(copy, given);
+    operands.push_back(copy.storage);
+    if (parameter.is_assignable()) copied_back.emplace_back(given, copy);
+  }
+  append({.op = Op::foreign, .operands = std::move(operands)});
+  for (const auto& [place, copy] : copied_back) write(place, copy);
+  return result;
+}
+
+}  // namespace treadle::lower

@@ -1,0 +1,1 @@
+treadle_test(fusion LIBRARIES test_support)

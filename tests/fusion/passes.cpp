@@ -1,0 +1,50 @@
+// What array expressions cost, counted in the generated code.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <regex>
+
+#include "support/files.hpp"
+#include "treadle/program.hpp"
+
+namespace treadle::testing {
+namespace {
+
+std::ptrdiff_t count_of(const std::string& pattern, const std::string& text) {
+  const std::regex expression(pattern);
+  return std::distance(std::sregex_iterator(text.begin(), text.end(), expression), {});
+}
+
+TEST(Fusion, EachFunctionCostsWhatItStates) {
+  const Program program = Program::load(source_path("tests/fusion/passes.tdl"));
+  ASSERT_FALSE(program.functions().empty());
+  for (const Signature& function : program.functions()) {
+    const std::string host = program.emit(function.name, EmitTarget::host);
+    // A total travels in an array of a few elements, which is not counted.
+    const std::string allocation = R"(->allocate\(call, \w+, \D.*)";
+    EXPECT_EQ(fmt::format("kernels {}, arrays {}, fills {}, copies {}", count_of("->launch", host),
+                          count_of(allocation, host), count_of(allocation + "true", host),
+                          count_of("->copy", host)),
+              function.documentation)
+        << function.name;
+  }
+}
+
+TEST(Fusion, ALongRunOfLetsCompiles) {
+  std::string source = "pub fn f(x: [n]f32) -> f32 {";
+  for (int i = 0; i < 2000; ++i) source += "let x = x + 1;";
+  const Program program = Program::compile(source + "return sum(x); }", "long.tdl");
+  EXPECT_LT(count_of("parallel", program.emit("f", EmitTarget::ir)), 40);
+}
+
+TEST(Fusion, ADotOfUnpackedWordsIsOneOperation) {
+  const Program program = Program::compile(R"(
+      pub fn f(a: u32, b: u32) -> i32 { return dot<i32>(bitcast<[4]i8>(a), bitcast<[4]i8>(b)); })",
+                                           "bytes.tdl");
+  const std::string ir = program.emit("f", EmitTarget::ir);
+  EXPECT_EQ(count_of("dot_bytes", ir), 1) << ir;
+  EXPECT_EQ(count_of("multiply", ir), 0) << ir;
+}
+
+}  // namespace
+}  // namespace treadle::testing
