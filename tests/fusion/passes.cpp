@@ -22,10 +22,12 @@ TEST(Fusion, EachFunctionCostsWhatItStates) {
     const std::string host = program.emit(function.name, EmitTarget::host);
     // A total travels in an array of a few elements, which is not counted.
     const std::string allocation = R"(->allocate\(call, \w+, \D.*)";
-    EXPECT_EQ(fmt::format("kernels {}, arrays {}, fills {}, copies {}", count_of("->launch", host),
-                          count_of(allocation, host), count_of(allocation + "true", host),
-                          count_of("->copy", host)),
-              function.documentation)
+    // Zeros are made when they are first used, so never for an array that is only swapped into.
+    const std::string fill = R"(->allocate\(call, (\w+), \D.*true(?![^]*->swap\(call, \1))";
+    EXPECT_EQ(
+        fmt::format("kernels {}, arrays {}, fills {}, copies {}", count_of("->launch", host),
+                    count_of(allocation, host), count_of(fill, host), count_of("->copy", host)),
+        function.documentation)
         << function.name;
   }
 }
