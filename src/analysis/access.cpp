@@ -27,6 +27,14 @@ bool stores_everywhere(const ir::Function& function, Id statement, Id array, ir:
     }
     return indices.empty();
   }
+  if (node.op == Op::branch) {
+    const auto fills = [&](const ir::Region& arm) {
+      return std::any_of(arm.begin(), arm.end(), [&](Id inner) {
+        return stores_everywhere(function, inner, array, indices);
+      });
+    };
+    return fills(node.body) && fills(node.otherwise);
+  }
   if (node.op != Op::parallel && node.op != Op::counted) return false;
   indices.insert(indices.end(), node.indices().begin(), node.indices().end());
   return std::any_of(node.body.begin(), node.body.end(),
@@ -80,8 +88,9 @@ bool overwrites(const ir::Function& function, Id statement, Id array) {
   if (node.op == Op::copy) return node.operands[0] == array && node.operands[1] != array;
   if (!stores_everywhere(function, statement, array, {})) return false;
   // An exit is harmless when it leaves a block or loop that holds no store to the array.
-  const std::set<Id> inside = ir::nodes_in(function, node.body);
-  return !ir::contains(function, node.body, [&](const Node& inner) {
+  std::set<Id> inside = ir::nodes_in(function, {statement});
+  inside.erase(statement);
+  return !ir::contains(function, {statement}, [&](const Node& inner) {
     if (inner.op == Op::exit) {
       return !inside.contains(inner.target()) ||
              ir::written_in(function, function[inner.target()].body).contains(array);

@@ -15,7 +15,7 @@ constexpr std::int64_t guessed_rounds = 16;
 
 double own_cost(const ir::Function& function, const Node& node) {
   if (node.is_access()) {
-    return !function[node.operands[0]].is_array() ? 0.5 : node.op == Op::update ? 16 : 3;
+    return !function[node.operands[0]].is_array() ? 0.5 : node.op >= Op::update ? 16 : 3;
   }
   switch (node.op) {
     case Op::divide:
@@ -31,15 +31,20 @@ double own_cost(const ir::Function& function, const Node& node) {
 
 }  // namespace
 
+double expected_rounds(const ir::Function& function, const Node& node) {
+  double rounds = node.op == Op::loop ? guessed_rounds : 1;
+  for (const Id index : node.indices()) {
+    rounds *= static_cast<double>(constant_rounds(function, index).value_or(guessed_rounds));
+  }
+  return rounds;
+}
+
 double cost_of(const ir::Function& function, std::span<const Id> nodes) {
   double total = 0;
   for (const Id id : nodes) {
     const Node& node = function[id];
-    double rounds = node.op == Op::loop ? guessed_rounds : 1;
-    for (const Id index : node.indices()) {
-      rounds *= static_cast<double>(constant_rounds(function, index).value_or(guessed_rounds));
-    }
-    total += own_cost(function, node) + rounds * cost_of(function, node.body) +
+    total += own_cost(function, node) +
+             expected_rounds(function, node) * cost_of(function, node.body) +
              cost_of(function, node.otherwise);
   }
   return std::min(total, 1e18);

@@ -120,8 +120,41 @@ void Divergence::visit_store(Id id) {
   }
 }
 
+int Divergence::likely_stride(Id id, int depth) {
+  constexpr int max_stride = 4;
+  constexpr int max_depth = 12;
+  const Node& node = function_[id];
+  if (spread(id) == Spread::consecutive) return 1;
+  if (!ir::is_arithmetic(node.op) || !is_integer(node.type) || depth == max_depth) return 0;
+  ir::Ids varying(node.operands.begin() + (node.op == Op::select ? 1 : 0), node.operands.end());
+  std::erase_if(varying, [&](Id operand) { return is_uniform(operand); });
+  if (varying.size() != 1) return 0;
+  const std::int64_t stride = likely_stride(varying[0], depth + 1);
+  const bool is_first = varying[0] == node.operands[0];
+  const auto other = function_.integer(is_first ? node.operands.back() : node.operands[0]);
+  const auto scaled = [&](std::int64_t factor) {
+    return factor > 0 && factor <= max_stride && stride * factor <= max_stride ? stride * factor
+                                                                               : 0;
+  };
+  switch (node.op) {
+    case Op::multiply: return static_cast<int>(scaled(other.value_or(0)));
+    case Op::shift_left:
+      return static_cast<int>(is_first && (other == 1 || other == 2) ? scaled(*other * 2) : 0);
+    case Op::subtract:
+    case Op::divide:
+    case Op::remainder:
+    case Op::shift_right: return static_cast<int>(is_first ? stride : 0);
+    case Op::add:
+    case Op::min:
+    case Op::max:
+    case Op::select:
+    case Op::convert: return static_cast<int>(stride);
+    default: return 0;
+  }
+}
+
 Spread Divergence::spread_of(const Node& node) {
-  if (node.op == Op::ticket || node.op == Op::atomic) return Spread::varying;
+  if (node.op == Op::ticket || node.op == Op::prefix || node.is_atomic()) return Spread::varying;
   if (node.op == Op::any_in_step || node.op == Op::count_in_step) return Spread::uniform;
   if (node.op == Op::index) return spread(node.operands[0]);
   if (node.op == Op::load && function_[node.operands[0]].is_private) return Spread::varying;

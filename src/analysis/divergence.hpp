@@ -25,6 +25,9 @@ class Divergence {
   /// Of a value or a variable.
   Spread spread(ir::Id id) { return facts_[id].spread; }
   bool is_uniform(ir::Id id) { return spread(id) == Spread::uniform; }
+  /// About how far, from 1 to 4, an integer moves from one lane to the next. 0 if there is no
+  /// telling.
+  int likely_stride(ir::Id id, int depth = 0);
   /// Whether an exit cannot be a jump, or a store must keep the values of parked lanes.
   bool is_masked(ir::Id id) { return facts_[id].is_masked; }
   /// Whether lanes are ever parked at the end of a block or loop.

@@ -87,14 +87,29 @@ class KernelPrinter : public Printer {
         return define(
             id, fmt::format("load_packet({} + {}{})", array, term(operands[1]), mask(operands[2])));
       case Op::gather:
-        return define(id, fmt::format("gather({}, {}, {}, {})", array, length(operands[0]),
-                                      lanes(operands[1]), lanes(operands[2])));
+        return define(
+            id,
+            fmt::format("{}({}, {}, {}, {})",
+                        node.number > 0 ? fmt::format("gather_near<{}>", node.number) : "gather",
+                        array, length(operands[0]), lanes(operands[1]), lanes(operands[2])));
       case Op::store_packet:
         return line(fmt::format("store_packet({} + {}, {}{});", array, term(operands[2]),
                                 lanes(operands[1]), mask(operands[3])));
       case Op::scatter:
         return line(fmt::format("scatter({}, {}, {}, {});", array, lanes(operands[2]),
                                 lanes(operands[1]), lanes(operands[3])));
+      case Op::scatter_atomic: {
+        const Node& storage = function_[operands[0]];
+        std::string call = fmt::format("scatter_{}{}>({}, {}",
+                                       operands.size() == 5
+                                           ? "swap_if<"
+                                           : fmt::format("atomic<by_{}, ", info(node.combine).name),
+                                       storage.op == Op::array_parameter && !storage.is_scratch,
+                                       array, lanes(operands[operands.size() - 2]));
+        for (const Id operand : std::span(operands).subspan(1, operands.size() - 3))
+          call += ", " + lanes(operand);
+        return define(id, fmt::format("{}, {})", call, lanes(operands.back())));
+      }
       case Op::scatter_update:
         return line(fmt::format("scatter_update<by_{}>({}, {}, {}, {}, {}, splat({}));",
                                 info(node.combine).name, array, lanes(operands[2]),
@@ -110,9 +125,12 @@ class KernelPrinter : public Printer {
       case Op::parameter:
         if (node.type == Scalar::boolean) define(id, name(id) + "_word != 0");
         return;
-      case Op::array_parameter: return;
+      case Op::array_parameter:
+        if (target_.dialect == Target::Dialect::cuda)
+          line(fmt::format("IS_ALIGNED({});", name(id)));
+        return;
       case Op::on_chip_array:
-        return line(fmt::format("{}{} {}[{}];", dialect_.on_chip, type, name(id),
+        return line(fmt::format("{}{} {}[{}] ALIGNED;", dialect_.on_chip, type, name(id),
                                 *function_.constant_count(id)));
       case Op::on_chip_part:
         return line(fmt::format("{0}{1}* const {2} = ({0}{1}*)(({0}u8*)on_chip + {3});",
@@ -121,7 +139,11 @@ class KernelPrinter : public Printer {
       case Op::has_failed: return define(id, "has_failed(status)");
       case Op::any_in_step:
       case Op::count_in_step:
+      case Op::barrier_vote:
         return define(id, fmt::format("{}({})", info(node.op).name, value(node.operands[0])));
+      case Op::shuffle:
+        return define(id, fmt::format("shuffle_{}({}, {})", type, value(node.operands[0]),
+                                      value(node.operands[1])));
       case Op::atomic:
         return define(id, fmt::format("atomically_{}({}, {})", info(node.combine).name,
                                       address(node), value(node.operands[1])));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/traverse.hpp"
+#include "passes/levels.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -203,11 +204,13 @@ void localise_prefix_sums(Function& function, std::vector<Accumulation>& accumul
 }
 
 void regularise_accumulations(Function& function) {
+  SideTable<Levels> levels = levels_of(function);
   std::map<Id, Accumulation> by_storage;
   add_shadows(function, function.body, [&](Id loop) {
     by_storage.clear();
+    const bool is_inner = levels[loop].kernel != Id::none;
     walk(function, function[loop].body, [&](Id, const Node& node) {
-      if (node.op == Op::update)
+      if (node.op == Op::update && node.is_team_wide == is_inner)
         by_storage[node.operands[0]] = {loop, node.operands[0], node.combine};
     });
     std::vector<Accumulation*> all;

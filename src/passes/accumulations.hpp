@@ -16,7 +16,7 @@ void localise_prefix_sums(ir::Function& function,
 
 /// Leaves devices few kinds of accumulation to implement: those on integers of 32 or 64 bits, and
 /// f64 sums and products. One whose subscripts never vary goes to a variable.
-/// Every update that the function still has must be an accumulation of the loop around it.
+/// Every update that the function still has must be an accumulation of a loop around it.
 void regularise_accumulations(ir::Function& function);
 
 }  // namespace treadle::passes

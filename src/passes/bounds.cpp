@@ -18,12 +18,12 @@ struct Interval {
 class Bounds {
  public:
   Bounds(Builder& builder, analysis::Ranges& ranges, const std::set<Id>& inside)
-      : b_(builder), ranges_(ranges), inside_(inside) {}
+      : b_(builder), ranges_(ranges), invariants_(builder, inside) {}
 
   Interval of(Id id) {
     if (const auto known = intervals_.find(id); known != intervals_.end()) return known->second;
     if (!is_integer(b_.type_of(id))) return {};
-    if (const Id value = invariant(id); value != Id::none) {
+    if (const Id value = invariants_.of(id); value != Id::none) {
       const Id wide = b_.convert(Scalar::i64, value);
       return intervals_[id] = {wide, wide};
     }
@@ -39,18 +39,6 @@ class Bounds {
   }
 
  private:
-  /// The same value outside the loop, or none.
-  Id invariant(Id id) {
-    if (!inside_.contains(id)) return id;
-    if (const auto known = copies_.find(id); known != copies_.end()) return known->second;
-    const Node& node = b_[id];
-    if (!is_arithmetic(node.op) || is_rough(node.op)) return Id::none;
-    Ids operands;
-    for (const Id operand : node.operands) operands.push_back(invariant(operand));
-    const bool varies = std::count(operands.begin(), operands.end(), Id::none) > 0;
-    return copies_[id] = varies ? Id::none : b_.pure(node.op, node.type, operands);
-  }
-
   Id join(Op op, Id a, Id b) {
     return a == Id::none || b == Id::none ? Id::none : b_.apply(op, {a, b});
   }
@@ -88,12 +76,22 @@ class Bounds {
 
   Builder& b_;
   analysis::Ranges& ranges_;
-  const std::set<Id>& inside_;
+  Invariants invariants_;
   std::map<Id, Interval> intervals_;
-  std::map<Id, Id> copies_;
 };
 
 }  // namespace
+
+Id Invariants::of(Id value) {
+  if (!inside_.contains(value)) return value;
+  if (const auto known = copies_.find(value); known != copies_.end()) return known->second;
+  const Node& node = b_[value];
+  if (!is_arithmetic(node.op) || is_rough(node.op)) return Id::none;
+  Ids operands;
+  for (const Id operand : node.operands) operands.push_back(of(operand));
+  const bool varies = std::count(operands.begin(), operands.end(), Id::none) > 0;
+  return copies_[value] = varies ? Id::none : b_.pure(node.op, node.type, operands);
+}
 
 Id upper_bound(Builder& builder, analysis::Ranges& ranges, const std::set<Id>& inside, Id value) {
   return Bounds(builder, ranges, inside).of(value).high;

@@ -28,7 +28,8 @@ void describe_accumulations(Kernel& kernel, const Region& region, int depth) {
     const Node& node = kernel.function[id];
     describe_accumulations(kernel, node.body, depth + (node.is_loop() ? 1 : 0));
     describe_accumulations(kernel, node.otherwise, depth);
-    if (node.op != Op::update || !kernel.function[node.operands[0]].is_array()) continue;
+    if (node.op != Op::update || node.is_team_wide || !kernel.function[node.operands[0]].is_array())
+      continue;
     KernelArgument& array = kernel.descriptor.arguments[kernel.function[node.operands[0]].number];
     array.combine = combine_of(node.combine);
     array.identity = identity(node.combine, node.type);

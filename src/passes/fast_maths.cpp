@@ -24,13 +24,16 @@ void approximate(Function& kernel, const Target& target) {
     if (!is_loose(node) || !varies[id]) return id;
     const bool has_rough = target.has_groups() && node.type == Scalar::f32;
     if (node.op == Op::sqrt && has_rough) node.op = Op::rough_sqrt;
-    if (node.op != Op::divide || (varies[node.operands[1]] && !has_rough)) return id;
+    if (node.op != Op::divide) return id;
     const Id divisor = node.operands[1];
+    const bool is_root =
+        b[divisor].op == Op::rough_sqrt || (b[divisor].op == Op::sqrt && is_loose(b[divisor]) &&
+                                            target.lanes == 16 && node.type == Scalar::f32);
+    if (varies[divisor] && !has_rough && !is_root) return id;
     node.op = Op::multiply;
     node.operands[1] = !varies[divisor] ? b.apply(Op::divide, {b.like(divisor, 1), divisor})
-                       : b[divisor].op == Op::rough_sqrt
-                           ? b.apply(Op::rough_rsqrt, b[divisor].operands)
-                           : b.apply(Op::rough_reciprocal, {divisor});
+                       : is_root        ? b.apply(Op::rough_rsqrt, b[divisor].operands)
+                                        : b.apply(Op::rough_reciprocal, {divisor});
     return id;
   });
 }

@@ -6,14 +6,23 @@
 
 namespace treadle::passes {
 
+/// An iteration that costs less needs several loads in flight in each thread to fill the memory
+/// bus.
+inline constexpr double light_iteration = 64;
+inline constexpr int loads_in_flight = 4;
+/// In bytes. The memory of an array on a GPU is aligned to it.
+inline constexpr std::size_t widest_access = 16;
+
 /// Heuristics fill a schedule and directives pin it; the mapping passes only carry it out.
 struct Schedule {
   /// The loop at whose every round a lane that has ended its iteration starts another, or none.
   ir::Id refilled_loop = ir::Id::none;
   /// How many lanes wait, to finish and set up their iterations together.
   int refill_batch = 1;
-  /// On a CPU: whether whole packets have code of their own, without a mask.
-  bool has_full_packets = false;
+  /// On a CPU: whether iterations run one at a time, as lanes would only get in the way.
+  bool is_scalar = false;
+  /// With groups: the iterations that make up a thread's work.
+  enum class Share { group_apart, column, run } share = Share::group_apart;
   int group_size = 1;
   int work_per_thread = 1;
 };

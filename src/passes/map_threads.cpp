@@ -1,5 +1,10 @@
+#include <algorithm>
+
+#include "passes/atomics.hpp"
 #include "passes/checks.hpp"
+#include "passes/jam.hpp"
 #include "passes/mapping.hpp"
+#include "passes/phases.hpp"
 #include "passes/refill.hpp"
 #include "passes/tallies.hpp"
 
@@ -28,27 +33,47 @@ class ThreadMapper {
     thread_ = built_in(Op::thread_index);
     group_ = built_in(Op::group_index);
     groups_ = built_in(Op::group_count);
+    const Id thread = b_.pure(Op::thread_index, Scalar::i32, {});
+    Collectives collectives(target, schedule_.group_size, thread);
+    const std::size_t declarations_end = function_.body.size();
     Tallies tallies(b_, kernel_, target);
     const bool refills = schedule_.refilled_loop != Id::none;
     if (refills) declare_tickets(space);
-    if (refills || tallies.any()) b_.append({.op = Op::barrier});
     // A thread that fails leaves this block, and still reaches the barriers after it.
     const Id work = b_.scope(Op::block, [&](Id self) {
       if (refills) return refill_lanes(b_, kernel_, space, Failure::ends_one_lane);
-      b_.exit_if(b_.append({.op = Op::has_failed}), self);
-      tiles(space);
+      const Id has_failed = b_.append({.op = Op::has_failed});
+      if (!kernel_.descriptor.has_teams) {
+        b_.exit_if(has_failed, self);
+        return iterations(space);
+      }
+      size_register_arrays(function_, around.before, schedule_.group_size);
+      b_.exit_if(collectives.any(b_, has_failed), self);
+      teams(space, {target, schedule_.group_size, thread, collectives, lockstep_, self});
     });
-    tallies.lower_updates(function_[work].body);
-    lower_tickets_and_scratch(function_[work].body);
     if (tallies.any()) b_.append({.op = Op::barrier});
     tallies.flush();
     for (const Id id : around.after) {
-      if (function_[id].op == Op::update) {
-        tallies.join_group(function_[id]);
-      } else {
+      const Node& node = function_[id];
+      if (node.op != Op::update) {
         b_.place(id);
+        continue;
       }
+      const Id total = collectives.total(b_, node.combine, node.operands[1]);
+      collectives.on_first(b_, [&] {
+        atomically(b_, target, node.combine, node.operands[0], total, node.operands[2]);
+      });
     }
+    const auto opening = function_.body.begin() + static_cast<std::ptrdiff_t>(declarations_end);
+    function_.body.insert(opening, collectives.declarations.begin(),
+                          collectives.declarations.end());
+    if (refills || tallies.any()) {
+      function_.body.insert(std::find(function_.body.begin(), function_.body.end(), work),
+                            function_.add({.op = Op::barrier}));
+    }
+    place_barriers(function_, lockstep_);
+    tallies.lower_updates(function_[work].body);
+    lower_tickets_and_scratch(function_[work].body);
     lower_checks(function_, work);
     KernelDescriptor& descriptor = kernel_.descriptor;
     descriptor.group_size = schedule_.group_size;
@@ -73,22 +98,99 @@ class ThreadMapper {
     clone(b_, function_, function_[kernel_.loop].statements(), copies);
   }
 
-  /// A group takes a tile of neighbouring iterations at a time.
-  void tiles(const Space& space) {
+  void teams(const Space& space, const Team& team) {
+    lockstep_.constructs.insert(team.work);
+    const Id next = b_.variable(sum(space.begin, group_), "position");
+    b_.scope(Op::loop, [&](Id self) {
+      lockstep_.constructs.insert(lockstep_.outer_loop = self);
+      const Id position = b_.load(next);
+      b_.exit_if(b_.less_equal(space.end, position), self);
+      Region statements;
+      b_.inside(statements, [&] { iteration(space, position); });
+      map_phases(function_, statements, team);
+      for (const Id id : statements) b_.place(id);
+      b_.store(next, sum(position, groups_));
+    });
+  }
+
+  void iterations(const Space& space) {
     const std::int64_t size = schedule_.group_size;
+    const Id own = sum(times(group_, size), thread_);
+    if (schedule_.share == Schedule::Share::column)
+      return columns(space, own, times(groups_, size));
+    if (schedule_.share == Schedule::Share::run) return runs(space, own, times(groups_, size));
     const std::int64_t tile = size * schedule_.work_per_thread;
-    const Id first = sum(sum(space.begin, times(group_, tile)), thread_);
-    b_.stride(first, space.end, times(groups_, tile), [&](Id position) {
-      if (tile == size) return iteration(space, position);
-      const Id last = sum(position, b_.like(position, tile - size));
-      const auto unrolled = [&] {
-        for (std::int64_t offset = 0; offset < tile; offset += size)
-          iteration(space, sum(position, b_.like(position, offset)));
-      };
-      b_.branch(b_.less(last, space.end), unrolled, [&] {
-        b_.stride(position, space.end, b_.like(position, size),
-                  [&](Id each) { iteration(space, each); });
+    each_in_tiles(b_, sum(sum(space.begin, times(group_, tile)), thread_), space.end,
+                  times(groups_, tile), size, schedule_.work_per_thread,
+                  [&](Id position) { iteration(space, position); });
+  }
+
+  /// A thread takes one column of a few rows. It divides once, and reads a row that they share
+  /// once.
+  void columns(const Space& space, Id own, Id threads) {
+    const int height = schedule_.work_per_thread;
+    const std::size_t axis = space.indices.size() - 2;
+    const auto plain = [&](Id value) {
+      return b_.convert(integer_type(width_of(space.type), false), value);
+    };
+    const auto wide = [&](Id value) { return b_.convert(Scalar::i64, value); };
+    const Id width = space.extents.back();
+    const Id next = b_.variable(own, "slot");
+    b_.scope(Op::loop, [&](Id self) {
+      const Id slot = b_.load(next);
+      const Id band = b_.convert(space.type, b_.apply(Op::divide, {plain(slot), plain(width)}));
+      const Id skipped = b_.lossless(Op::multiply, band, width);
+      const Id top = sum(times(wide(skipped), height - 1), wide(sum(space.begin, slot)));
+      const Id bottom = sum(top, times(wide(width), height - 1));
+      b_.exit_if(b_.less_equal(wide(space.end), top), self);
+      // From the start of the loop, the band and the slot already give the row and the column.
+      const Id row = b_.variable(b_.multiply(band, b_.like(band, height)), "row");
+      const Id column = b_.variable(b_.subtract(slot, skipped), "column");
+      b_.branch(b_.not_equal(space.begin, b_.like(band, 0)), [&] {
+        const Id position = plain(top);
+        b_.store(row, b_.convert(space.type, b_.apply(Op::divide, {position, plain(width)})));
+        b_.store(column, b_.convert(space.type, b_.apply(Op::remainder, {position, plain(width)})));
       });
+      Ids offsets = space.offsets_at(b_, b_.load(row), axis + 1);
+      offsets.push_back(b_.load(column));
+      const Id is_in_plane =
+          b_.less(sum(offsets[axis], b_.like(band, height - 1)), space.extents[axis]);
+      const auto whole = [&] {
+        std::vector<Substitution> rows(height, space.indices_at(b_, offsets));
+        for (int i = 1; i < height; ++i) {
+          rows[i][space.indices[axis]] =
+              space.index_at(b_, axis, sum(offsets[axis], b_.like(band, i)));
+        }
+        jam(b_, function_[kernel_.loop].statements(), rows);
+      };
+      b_.branch(b_.both(is_in_plane, b_.less(bottom, wide(space.end))), whole, [&] {
+        b_.stride(top, b_.min(sum(bottom, b_.i64(1)), wide(space.end)), wide(width),
+                  [&](Id position) { iteration(space, b_.convert(space.type, position)); });
+      });
+      b_.store(next, sum(slot, threads));
+    });
+  }
+
+  /// A thread takes an aligned run of iterations, whose narrow elements make one wide access.
+  void runs(const Space& space, Id own, Id threads) {
+    const int length = schedule_.work_per_thread;
+    const Id first_run = b_.apply(Op::divide, {space.begin, b_.like(own, length)});
+    const Id last_run =
+        b_.apply(Op::divide, {sum(space.end, b_.like(own, length - 1)), b_.like(own, length)});
+    b_.stride(sum(first_run, own), last_run, threads, [&](Id run) {
+      const Id first = times(run, length);
+      const Id end = sum(first, b_.like(first, length));
+      const auto whole = [&] {
+        std::vector<Substitution> copies(length);
+        for (int i = 0; i < length; ++i)
+          copies[i] = space.indices_at(b_, sum(first, b_.like(first, i)));
+        jam(b_, function_[kernel_.loop].statements(), copies);
+      };
+      b_.branch(b_.both(b_.less_equal(space.begin, first), b_.less_equal(end, space.end)), whole,
+                [&] {
+                  b_.counted(b_.max(first, space.begin), b_.min(end, space.end),
+                             [&](Id position) { iteration(space, position); });
+                });
     });
   }
 
@@ -103,6 +205,10 @@ class ThreadMapper {
                                    .operands = {tickets_, one, b.like(thread_, 0)}});
         return b.add(b.multiply(b.convert(node.type, taken), groups_),
                      b.add(node.operands[0], group_));
+      }
+      if (node.is_access() && b[node.operands[0]].is_scratch) {
+        const Id length = b.convert(b.type_of(group_), b[node.operands[0]].operands[0]);
+        node.operands.back() = b.add(b.multiply(length, group_), node.operands.back());
       }
       if (node.is_access() && b[node.operands[0]].is_private &&
           b[node.operands[0]].op == Op::array_parameter) {
@@ -122,6 +228,7 @@ class ThreadMapper {
   Id group_ = Id::none;
   Id groups_ = Id::none;
   Id tickets_ = Id::none;
+  Lockstep lockstep_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "passes/bounds.hpp"
 #include "passes/describe.hpp"
 #include "passes/fast_maths.hpp"
+#include "passes/levels.hpp"
 #include "passes/memory.hpp"
 #include "passes/simplify.hpp"
 
@@ -43,12 +44,14 @@ class Outliner {
 
   Kernel outline(Bits number) {
     const Id iterations = count_iterations();
+    const bool has_teams = has_parallel(source_, source_[loop_].body);
     copy_loop();
-    hoist_private_arrays();
+    hoist_arrays(has_teams);
     flatten_arrays(function_);
-    // Only a CPU has a use for lengths: it keeps a short array in a register.
+    // Only a CPU has a use for the lengths of arguments: it keeps a short array in a register.
     for (const Id id : function_.body) {
-      if (function_[id].op == Op::array_parameter && target_.has_groups()) {
+      if (function_[id].op == Op::array_parameter && !function_[id].is_scratch &&
+          target_.has_groups()) {
         function_[id].operands.clear();
       }
     }
@@ -65,6 +68,7 @@ class Outliner {
     operands.insert(operands.begin(), iterations);
     kernel_.descriptor.name = fmt::format("kernel{}", number);
     function_.name = kernel_.descriptor.name;
+    kernel_.descriptor.has_teams = has_teams;
     describe(kernel_);
     host_.append({.op = Op::launch, .operands = std::move(operands), .number = number});
     for (const auto& [variable, cell] : cells_) {
@@ -150,7 +154,7 @@ class Outliner {
         continue;
       }
       const Id cell = copies_[storage] = cell_for(storage);
-      if (first.op != Op::update) continue;
+      if (first.op != Op::update || first.is_team_wide) continue;
       copies_[storage] = top_.variable(
           top_.constant(first.type, identity(first.combine, first.type)), source_[storage].name);
       totals.push_back({copies_[storage], cell, first.combine});
@@ -191,16 +195,46 @@ class Outliner {
     return host_.product(extents);
   }
 
-  /// Declares the memory of each private array before the loop, and fills it where it stood.
-  void hoist_private_arrays() {
+  /// Declares the memory of an array of the loop, on chip or beside the registers if it fits.
+  Id home_for(Builder& b, Id array, Id original, bool is_of_team) {
+    const Node& node = function_[array];
+    const std::int64_t count =
+        std::min(function_.constant_count(array).value_or(max_elements), max_elements);
+    const std::int64_t bytes = count * std::int64_t(size_of(node.type));
+    Node home{.op = is_of_team ? Op::on_chip_array : Op::array,
+              .type = node.type,
+              .operands = {top_.i64(std::max<std::int64_t>(count, 1))},
+              .is_undefined = true,
+              .is_private = !is_of_team,
+              .where = node.where,
+              .name = node.name};
+    if (node.is_private) {
+      home.number = node.number;
+      return top_.append(home);
+    }
+    if (std::int64_t& left = is_of_team ? on_chip_left_ : local_left_; bytes <= left) {
+      left -= bytes;
+      return top_.append(home);
+    }
+    const Id room = longest(original);
+    home.op = Op::array_parameter;
+    home.operands = {capture(room)};
+    home.is_scratch = is_of_team;
+    require(b, b.less_equal(b.product(node.operands), home.operands[0]),
+            "the size of this array overflows");
+    return parameter(home, room);
+  }
+
+  /// Declares the memory of each array of the loop before it, and fills it where it stood.
+  void hoist_arrays(bool has_teams) {
     std::map<Id, Id> originals;
     for (const Id id : inside_) {
       if (source_[id].op == Op::array) originals[copies_[id]] = id;
     }
     if (originals.empty()) return;
+    SideTable<Levels> levels = levels_of(function_);
     const Region rest = std::exchange(function_.body, {});
     std::map<Id, Id> homes;
-    std::int64_t local_bytes = 0;
     rewrite(function_, function_[kernel_.loop].body, [&](Builder& b, Id id, Node& node) {
       if (node.is_access() && homes.contains(node.operands[0])) {
         const Id position = b.linearise(node.subscripts(), function_[node.operands[0]].operands);
@@ -209,27 +243,10 @@ class Outliner {
         node.operands[0] = homes[node.operands[0]];
       }
       if (node.op != Op::array) return id;
-      const std::int64_t count = function_.constant_count(id).value_or(max_elements);
-      const std::int64_t bytes = std::min(count, max_elements) * std::int64_t(size_of(node.type));
-      Node home{.op = Op::array,
-                .type = node.type,
-                .is_undefined = true,
-                .is_private = true,
-                .name = node.name};
-      const Id length = b.product(node.operands);
-      if (local_bytes + bytes <= max_local_bytes) {
-        local_bytes += bytes;
-        home.operands = {top_.i64(std::max<std::int64_t>(count, 1))};
-        homes[id] = top_.append(home);
-      } else {
-        const Id room = longest(originals[id]);
-        home.op = Op::array_parameter;
-        home.operands = {capture(room)};
-        homes[id] = parameter(home, room);
-        require(b, b.less_equal(length, home.operands[0]), "the size of this array overflows");
-      }
+      const bool is_of_team = has_teams && levels[id].inner == Id::none && !node.is_private;
+      homes[id] = home_for(b, id, originals[id], is_of_team);
       if (!node.is_undefined) {
-        b.counted(b.i64(0), length,
+        b.counted(b.i64(0), b.product(node.operands),
                   [&](Id at) { b.store_at(homes[id], b.constant(node.type, 0), at); });
       }
       return Id::none;
@@ -279,7 +296,7 @@ class Outliner {
   Ids number_arguments() {
     std::set<Id> accumulated;
     walk(function_, function_.body, [&](Id, const Node& node) {
-      if (node.op == Op::update) accumulated.insert(node.operands[0]);
+      if (node.op == Op::update && !node.is_team_wide) accumulated.insert(node.operands[0]);
     });
     const std::set<Id> written = written_in(function_, function_.body);
     using Role = KernelArgument::Role;
@@ -289,12 +306,16 @@ class Outliner {
       Node& node = function_[id];
       if (node.op != Op::parameter && node.op != Op::array_parameter) continue;
       values.push_back(passed_[std::exchange(node.number, arguments.size())]);
-      const Role role = node.op == Op::parameter   ? Role::scalar
-                        : node.is_private          ? Role::scratch
-                        : accumulated.contains(id) ? Role::accumulate
-                        : written.contains(id)     ? Role::modify
-                                                   : Role::read;
-      arguments.push_back({.role = role, .type = node.type, .name = node.name, .rows = rows_[id]});
+      const Role role = node.op == Op::parameter             ? Role::scalar
+                        : node.is_private || node.is_scratch ? Role::scratch
+                        : accumulated.contains(id)           ? Role::accumulate
+                        : written.contains(id)               ? Role::modify
+                                                             : Role::read;
+      arguments.push_back({.role = role,
+                           .type = node.type,
+                           .name = node.name,
+                           .is_per_team = node.is_scratch,
+                           .rows = rows_[id]});
       if (role != Role::accumulate) continue;
       arguments.push_back({.role = Role::sharing, .type = Scalar::i32, .name = "sharing"});
       values.push_back(host_.i64(0));
@@ -315,6 +336,8 @@ class Outliner {
   Ids passed_;                            ///< by slot
   std::vector<std::pair<Id, Id>> cells_;  ///< the host's variables, and the arrays that carry them
   std::map<Id, std::optional<Rows>> rows_;
+  std::int64_t local_left_ = max_local_bytes;
+  std::int64_t on_chip_left_ = Target::on_chip_bytes;
 };
 
 }  // namespace

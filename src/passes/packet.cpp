@@ -15,11 +15,16 @@ constexpr double worth_skipping = 14;
 
 class Packet {
  public:
-  Packet(Builder& builder, LaneLoop& loop)
-      : b_(builder), function_(builder.function), loop_(loop), divergence_(loop.divergence) {}
+  Packet(Builder& builder, Id loop, const Lanes& lanes)
+      : b_(builder),
+        function_(builder.function),
+        loop_(loop),
+        lanes_(lanes),
+        divergence_(function_, loop),
+        written_(written_in(function_, function_[loop].body)) {}
 
   void build(Id first, Id mask) {
-    const Node& loop = function_[loop_.loop];
+    const Node& loop = function_[loop_];
     lane_ = b_.pure(Op::lane_index, Scalar::i32, {});
     active_ = b_.variable(mask, "active", true);
     walk(function_, loop.body, [&](Id, const Node& node) {
@@ -82,6 +87,8 @@ class Packet {
   }
 
   void statement(Id id, const Node& node) {
+    if (node.op == Op::prefix) return prefix(id, node);
+    if (node.is_atomic()) return atomic(id, node);
     if (node.is_access())
       return function_[node.operands[0]].is_array() ? element(id, node) : variable(id, node);
     switch (node.op) {
@@ -127,7 +134,7 @@ class Packet {
       return;
     }
     const bool is_total = node.op == Op::update;
-    const Id storage = is_total ? loop_.totals.at(node.operands[0]) : value(node.operands[0]);
+    const Id storage = is_total ? lanes_.totals.at(node.operands[0]) : value(node.operands[0]);
     const Id old = b_.load(storage);
     Id stored = value(node.operands[1]);
     if (is_total) stored = b_.apply(node.combine, {old, stored});
@@ -143,7 +150,7 @@ class Packet {
     Id indices = value(subscript);
     // The lanes' copies of a private array are interleaved.
     if (function_[array].is_private) {
-      first = b_.multiply(indices, b_.like(indices, loop_.lanes));
+      first = b_.multiply(indices, b_.like(indices, lanes_.count));
       indices = b_.add(first, b_.convert(b_.type_of(first), lane_));
       spread = spread == Spread::uniform ? Spread::consecutive : Spread::varying;
     }
@@ -160,9 +167,32 @@ class Packet {
       if (node.op != Op::load) access.operands[1] = value(node.operands[1]);
       access.operands.back() = is_packet ? first : indices;
       access.operands.push_back(mask());
-      if (node.op == Op::update) access.operands.push_back(loop_.sharing.at(array));
+      if (node.op == Op::update)
+        access.operands.push_back(node.is_team_wide ? b_.boolean(false) : lanes_.sharing.at(array));
+      // A window of neighbours may be read whole, unless another thread is writing there.
+      if (access.op == Op::gather && !written_.contains(array) && !function_[array].is_private)
+        access.number = divergence_.likely_stride(subscript);
     }
     values_[id] = b_.append(std::move(access));
+  }
+
+  void atomic(Id id, const Node& node) {
+    Node copy = node;
+    for (Id& operand : copy.operands) operand = value(operand);
+    copy.operands.push_back(mask());
+    copy.op = Op::scatter_atomic;
+    copy.is_vector = true;
+    values_[id] = b_.append(std::move(copy));
+  }
+
+  void prefix(Id id, const Node& node) {
+    const Id variable = node.operands[0];
+    const Id amounts = b_.select(mask(), value(node.operands[1]), b_.constant(node.type, 0));
+    const Id sums = b_.append(
+        {.op = Op::lane_scan, .type = node.type, .operands = {amounts}, .is_vector = true});
+    const Id old = b_.load(variable);
+    values_[id] = b_.add(old, b_.subtract(sums, amounts));
+    b_.store(variable, b_.add(old, lane_of(sums, b_.like(lane_, lanes_.count - 1))));
   }
 
   void check(const Node& node) {
@@ -177,7 +207,7 @@ class Packet {
   }
 
   void print(const Node& node) {
-    b_.counted(b_.like(lane_, 0), b_.like(lane_, loop_.lanes), [&](Id lane) {
+    b_.counted(b_.like(lane_, 0), b_.like(lane_, lanes_.count), [&](Id lane) {
       b_.branch(lane_of(mask(), lane), [&] {
         Node copy = node;
         for (Id& operand : copy.operands) operand = lane_of(value(operand), lane);
@@ -300,8 +330,10 @@ class Packet {
 
   Builder& b_;
   Function& function_;
-  LaneLoop& loop_;
-  analysis::Divergence& divergence_;
+  Id loop_;
+  const Lanes& lanes_;
+  analysis::Divergence divergence_;
+  std::set<Id> written_;
   Substitution values_;
   Substitution firsts_;  ///< lane 0 of each consecutive value
   std::vector<Open> open_;
@@ -313,8 +345,8 @@ class Packet {
 
 }  // namespace
 
-void build_packet(Builder& builder, LaneLoop& loop, Id first, Id mask) {
-  Packet(builder, loop).build(first, mask);
+void build_packet(Builder& builder, Id loop, const Lanes& lanes, Id first, Id mask) {
+  Packet(builder, loop, lanes).build(first, mask);
 }
 
 }  // namespace treadle::passes

@@ -10,16 +10,14 @@
 
 namespace treadle::passes {
 
-/// What the packets of one loop have in common.
-struct LaneLoop {
-  ir::Id loop;
-  int lanes;
-  analysis::Divergence divergence;
+/// What the packets of a kernel have in common.
+struct Lanes {
+  int count;
   ir::Substitution totals;   ///< for a variable that the loop accumulates: one with a sum a lane
-  ir::Substitution sharing;  ///< for such an array: whether other threads update it too
+  ir::Substitution sharing;  ///< for an array that the kernel does: whether other threads update it
 };
 
-/// Appends the iterations from `first` on, in the lanes of `mask`, which include lane 0.
-void build_packet(ir::Builder& builder, LaneLoop& loop, ir::Id first, ir::Id mask);
+/// Appends the iterations of `loop` from `first` on, in the lanes of `mask`, which include lane 0.
+void build_packet(ir::Builder& builder, ir::Id loop, const Lanes& lanes, ir::Id first, ir::Id mask);
 
 }  // namespace treadle::passes

@@ -5,6 +5,7 @@
 #include "ir/inspect.hpp"
 #include "passes/accumulations.hpp"
 #include "passes/checks.hpp"
+#include "passes/elements.hpp"
 #include "passes/legalise.hpp"
 #include "passes/levels.hpp"
 #include "passes/mapping.hpp"
@@ -15,6 +16,8 @@
 #include "passes/registers.hpp"
 #include "passes/schedule.hpp"
 #include "passes/simplify.hpp"
+#include "passes/team_arrays.hpp"
+#include "passes/teams.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -46,6 +49,8 @@ Split split_for(const Target& target, ir::Function function,
   split_prefix_sums(function, accumulations, target);
   choose_levels(function, accumulations, target);
   settle(function, "choosing levels");
+  choose_teams(function, target);
+  settle(function, "choosing teams");
   for (int round = 0; round < max_unrolling_rounds; ++round) {
     if (unroll_loops(function)) settle(function, "unrolling");
     if (!split_small_arrays(function)) continue;
@@ -53,8 +58,10 @@ Split split_for(const Target& target, ir::Function function,
   }
   remove_needless_checks(function);
   regularise_accumulations(function);
+  promote_elements(function);
   settle(function, "regularising accumulations");
   avoid_fills_and_copies(function);
+  arrange_team_arrays(function, target);
   std::vector<Kernel> kernels = outline_kernels(function, target);
   finish_host(function);
   return {std::move(function), std::move(kernels)};

@@ -4,6 +4,8 @@
 
 #include "analysis/cost.hpp"
 #include "ir/traverse.hpp"
+#include "passes/levels.hpp"
+#include "passes/team_arrays.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -22,20 +24,8 @@ bool is_small_array(const Function& function, Id id) {
   return function[id].op == Op::array && count > 0 && count <= max_split_elements;
 }
 
-/// The kernel that each node is in.
-SideTable<Id> kernels_of(const Function& function) {
-  SideTable<Id> kernel_of;
-  walk(function, function.body, [&](Id id, const Node& node) {
-    for (const Region* region : {&node.body, &node.otherwise}) {
-      for (const Id inner : *region)
-        kernel_of[inner] = node.op == Op::parallel ? id : kernel_of[id];
-    }
-  });
-  return kernel_of;
-}
-
-/// Whether a subscript of a small array of the kernel is worked out from the loop's index.
-bool indexes_small_array(const Function& function, const Node& loop, SideTable<Id>& kernel_of) {
+/// Whether a subscript of one of `arrays` is worked out from the loop's index.
+bool indexes(const Function& function, const Node& loop, const std::set<Id>& arrays) {
   std::set<Id> derived{loop.body[0]};
   bool does = false;
   walk(function, loop.body, [&](Id id, const Node& node) {
@@ -45,10 +35,22 @@ bool indexes_small_array(const Function& function, const Node& loop, SideTable<I
     if ((node.effect() == Effect::pure || node.op == Op::index) && uses_index(node.operands)) {
       derived.insert(id);
     }
-    does = does || (node.is_access() && is_small_array(function, node.operands[0]) &&
-                    kernel_of[node.operands[0]] != Id::none && uses_index(node.subscripts()));
+    does = does ||
+           (node.is_access() && arrays.contains(node.operands[0]) && uses_index(node.subscripts()));
   });
   return does;
+}
+
+/// The arrays of kernels that could live in registers, if their subscripts were constants.
+std::set<Id> register_candidates(const Function& function, SideTable<Levels>& levels) {
+  std::set<Id> arrays;
+  walk(function, function.body, [&](Id id, const Node& node) {
+    if (levels[id].kernel != Id::none && is_small_array(function, id)) arrays.insert(id);
+    if (node.is_access() && levels[id].nearest() != levels[node.operands[0]].nearest())
+      arrays.erase(node.operands[0]);
+  });
+  for (const auto& entry : find_owned_arrays(function)) arrays.insert(entry.first);
+  return arrays;
 }
 
 /// The row-major position of an access with constant subscripts; -1 if it is out of bounds.
@@ -67,11 +69,12 @@ std::optional<std::int64_t> constant_position(const Function& function, const No
 Id access_variables(Builder& b, const Node& access, const Ids& variables) {
   if (const auto position = constant_position(b.function, access)) {
     // An access that is out of bounds stands after a check that always fails.
-    if (*position < 0) return access.op == Op::load ? b.constant(access.type, 0) : Id::none;
+    if (*position < 0) return access.has_value() ? b.constant(access.type, 0) : Id::none;
     const Id variable = variables[*position];
-    return access.op == Op::load    ? b.load(variable)
-           : access.op == Op::store ? b.store(variable, access.operands[1])
-                                    : b.update(access.combine, variable, access.operands[1]);
+    Node direct = access;
+    direct.operands.resize(access.operands.size() - access.subscripts().size());
+    direct.operands[0] = variable;
+    return b.append(std::move(direct));
   }
   const Id position =
       b.convert(Scalar::i32, b.linearise(access.subscripts(), b[access.operands[0]].operands));
@@ -91,19 +94,19 @@ Id access_variables(Builder& b, const Node& access, const Ids& variables) {
 }  // namespace
 
 bool unroll_loops(Function& function) {
-  SideTable<Id> kernel_of = kernels_of(function);
+  SideTable<Levels> levels = levels_of(function);
+  const std::set<Id> candidates = register_candidates(function, levels);
   bool has_unrolled = false;
   rewrite(function, [&](Builder& b, Id id, Node& node) {
     if (node.op != Op::counted) return id;
     const Id index = node.body[0];
     const auto rounds = analysis::constant_rounds(function, index);
     if (!rounds) return id;
-    const auto is_kernel = [](const Node& inner) { return inner.op == Op::parallel; };
-    if (contains(function, node.body, is_kernel)) return id;
+    if (levels[id].kernel == Id::none && has_parallel(function, node.body)) return id;
     const std::int64_t size = std::ssize(nodes_in(function, node.body));
-    const std::int64_t limit = node.pins.unroll                                 ? pinned_loop
-                               : indexes_small_array(function, node, kernel_of) ? register_loop
-                                                                                : tiny_loop;
+    const std::int64_t limit = node.pins.unroll                      ? pinned_loop
+                               : indexes(function, node, candidates) ? register_loop
+                                                                     : tiny_loop;
     if (*rounds > std::max<std::int64_t>(limit / size, 1)) {
       if (!node.pins.unroll) return id;
       throw Diagnostic("too-large", node.where,
@@ -124,16 +127,17 @@ bool unroll_loops(Function& function) {
 }
 
 bool split_small_arrays(Function& function) {
-  SideTable<Id> kernel_of = kernels_of(function);
+  SideTable<Levels> levels = levels_of(function);
   std::map<Id, Ids> variables;
   walk(function, function.body, [&](Id id, const Node& node) {
     if (is_small_array(function, id)) variables[id];
     for (const Id array : node.operands) {
       if (!variables.contains(array)) continue;
-      const bool is_own = kernel_of[id] == kernel_of[array];
-      const bool can_choose = is_own && kernel_of[id] != Id::none &&
+      const bool is_own = levels[id].nearest() == levels[array].nearest();
+      const bool can_choose = is_own && levels[id].kernel != Id::none &&
                               *function.constant_count(array) <= max_chosen_elements;
-      const bool can_split = node.is_access() && (is_own || node.op != Op::store) &&
+      const bool can_split = node.is_access() &&
+                             (is_own || (node.op != Op::store && !node.is_atomic())) &&
                              (can_choose || constant_position(function, node));
       if (!can_split) variables.erase(array);
     }

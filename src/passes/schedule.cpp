@@ -15,8 +15,7 @@ using analysis::cost_of;
 // In simple operations.
 constexpr double least_refilled_round = 40;  // below it, testing for idle lanes costs too much
 constexpr double gather_cost = 30;
-constexpr double light_iteration = 64;
-constexpr double heavy_iteration = 400;
+constexpr double light_tally = 30;  // with its update
 
 /// The costliest loop that is inside no other.
 void find_main_loop(const Function& function, const Region& region, Id& main) {
@@ -53,17 +52,61 @@ Id loop_to_refill(const Function& function, Id parallel) {
   return static_cast<double>(new_gathers) * gather_cost > round ? Id::none : main;
 }
 
+/// Lanes make their updates of an array one by one, so they need other work to gain on.
+bool mostly_tallies(const Function& function, const Node& loop) {
+  double updates = 0;
+  for (const Id id : nodes_in(function, loop.body)) {
+    const Node& node = function[id];
+    if (node.is_loop() || (node.is_access() && function[node.operands[0]].is_private)) return false;
+    if ((node.op == Op::update || node.is_atomic()) && !node.subscripts().empty()) ++updates;
+  }
+  return cost_of(function, loop.body) < updates * light_tally;
+}
+
+/// The size of the narrowest element that the loop reads at its own index, if it reads and writes
+/// only there and starts at 0. Otherwise 0.
+std::size_t streamed_bytes(const Function& function, const Node& loop) {
+  const Id index = loop.body[0];
+  if (loop.number != 1 || function.integer(function[index].operands[0]) != 0) return 0;
+  std::size_t bytes = 0;
+  const bool strays = contains(function, loop.body, [&](const Node& node) {
+    if (!node.is_access() || node.subscripts().empty() || node.op == Op::update) return false;
+    const std::size_t size = size_of(function[node.operands[0]].type);
+    bytes = bytes == 0 ? size : std::min(bytes, size);
+    return node.subscripts()[0] != index || (node.op != Op::load && size > bytes);
+  });
+  return strays ? 0 : bytes;
+}
+
+void share_light_work(const Kernel& kernel, Schedule& schedule) {
+  const Function& function = kernel.function;
+  const Node& loop = function[kernel.loop];
+  const auto is_private = [&](const Node& node) {
+    return node.is_access() && function[node.operands[0]].is_private;
+  };
+  schedule.work_per_thread = loads_in_flight;
+  const std::size_t bytes = streamed_bytes(function, loop);
+  if (contains(function, loop.body, is_private)) return;
+  if (bytes > 0 && bytes < 4) {
+    schedule.share = Schedule::Share::run;
+    schedule.work_per_thread = static_cast<int>(widest_access / bytes);
+  } else if (loop.number > 1 &&
+             analysis::constant_rounds(function, loop.indices().back()).value_or(INT64_MAX) >= 32) {
+    schedule.share = Schedule::Share::column;
+  }
+}
+
 }  // namespace
 
 Schedule choose_schedule(const Kernel& kernel, const Target& target) {
   const Function& function = kernel.function;
   const Node& loop = function[kernel.loop];
   const KernelDescriptor& descriptor = kernel.descriptor;
+  if (descriptor.has_teams) return {.group_size = loop.pins.team};
   Schedule schedule{.refilled_loop = loop_to_refill(function, kernel.loop)};
   schedule.refill_batch = target.has_groups() ? 4 : std::max(target.lanes / 8, 1);
   if (!target.has_groups()) {
-    // A mask costs little beside much other work, and a second copy takes time to compile.
-    schedule.has_full_packets = nodes_in(function, loop.body).size() < heavy_iteration;
+    schedule.is_scalar = !loop.pins.lanes && mostly_tallies(function, loop);
     return schedule;
   }
   // Larger groups leave each more memory on chip for its tallies. Threads share tickets only within
@@ -76,8 +119,8 @@ Schedule choose_schedule(const Kernel& kernel, const Target& target) {
                      : has_tallies                        ? 512
                                                           : 256;
   schedule.group_size = std::min(wanted, target.max_group_size);
-  // Light work needs several loads in flight in each thread to fill the memory bus.
-  if (!descriptor.is_uneven && descriptor.cost < light_iteration) schedule.work_per_thread = 4;
+  if (!descriptor.is_uneven && descriptor.cost < light_iteration)
+    share_light_work(kernel, schedule);
   return schedule;
 }
 

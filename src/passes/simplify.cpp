@@ -37,8 +37,8 @@ void drop_final_exits(Function& function, Region& region, Id target, int budget)
 
 class Simplifier {
  public:
-  explicit Simplifier(Function& function)
-      : function_(function), written_(written_in(function, function.body)) {}
+  Simplifier(Function& function, const Region& whole)
+      : function_(function), written_(written_in(function, whole)) {}
 
   /// What is learnt inside a region is forgotten at its end.
   void region(Region& nodes) {
@@ -261,7 +261,11 @@ class Simplifier {
 
 }  // namespace
 
-void simplify(Function& function) { Simplifier(function).region(function.body); }
+void simplify(Function& function) { Simplifier(function, function.body).region(function.body); }
+
+void simplify_loop(Function& function, Id loop) {
+  Simplifier(function, {loop}).region(function[loop].body);
+}
 
 void tidy(Function& function) {
   for (int round = 0; round < 2; ++round) {

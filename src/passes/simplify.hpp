@@ -9,6 +9,9 @@ namespace treadle::passes {
 /// needless blocks and exits, and turns small branches into selections.
 void simplify(ir::Function& function);
 
+/// The same, for the body of one loop that stands in no region.
+void simplify_loop(ir::Function& function, ir::Id loop);
+
 /// Removes values that nothing uses and, unless `keep_writes`, storage that nothing reads.
 void remove_dead_code(ir::Function& function, bool keep_writes = false);
 

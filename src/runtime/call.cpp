@@ -23,7 +23,7 @@ Variant variant_for(const KernelDescriptor& kernel, std::span<const Argument> ar
     if (expected.is_array()) {
       fits = fits && arguments[i].array->size() < 2 * small_limit * size_of(expected.type);
     } else if (expected.role == KernelArgument::Role::scratch) {
-      fits = fits && value < small_limit / Target().max_group_size;
+      fits = fits && value < small_limit / (expected.is_per_team ? 1 : Target().max_group_size);
     } else if (expected.is_small) {
       fits = fits && value < small_limit && value > -small_limit;
     }

@@ -33,6 +33,14 @@ struct Launch {
   std::int64_t end;
 };
 
+/// What a group of `lanes` needs of the scratch memory in `slot`.
+inline std::int64_t scratch_bytes(const Launch& launch, std::size_t slot, int lanes) {
+  const KernelArgument& scratch = launch.kernel.arguments[slot];
+  const Shape shape{from_bits<std::int64_t>(launch.arguments[slot].bits),
+                    scratch.is_per_team ? 1 : lanes};
+  return static_cast<std::int64_t>(element_count(shape) * size_of(scratch.type));
+}
+
 /// The room for what kernels print between two waits, in words: one a line, and one a value.
 inline constexpr std::uint32_t log_capacity = 1 << 20;
 

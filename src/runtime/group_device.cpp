@@ -134,14 +134,13 @@ void GroupDevice::reset_status() {
 void GroupDevice::launch(const Launch& launch) {
   const KernelDescriptor& kernel = launch.kernel;
   const Occupancy full = occupancy(launch);
-  const std::int64_t tile = std::int64_t{kernel.group_size} * kernel.work_per_thread;
+  const std::int64_t tile =
+      kernel.has_teams ? 1 : std::int64_t{kernel.group_size} * kernel.work_per_thread;
   std::int64_t groups = std::min((launch.end - launch.begin + tile - 1) / tile,
                                  kernel.is_persistent ? full.groups : max_groups);
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     if (kernel.arguments[i].role != Role::scratch) continue;
-    const Shape shape{from_bits<std::int64_t>(launch.arguments[i].bits), kernel.group_size};
-    const auto bytes =
-        static_cast<std::int64_t>(element_count(shape) * size_of(kernel.arguments[i].type));
+    const std::int64_t bytes = scratch_bytes(launch, i, kernel.group_size);
     groups =
         std::min({groups, full.groups, std::max<std::int64_t>(max_scratch_bytes / (bytes + 1), 1)});
   }
@@ -156,8 +155,7 @@ void GroupDevice::launch(const Launch& launch) {
       const Use use = expected.role == Role::read ? Use::read : Use::modify;
       words_.push_back({handle_of(argument.array->on_device(*this, use)), sizeof(Handle)});
     } else if (expected.role == Role::scratch) {
-      scratch.push_back(
-          allocate(argument.bits * size_of(expected.type) * kernel.group_size * groups));
+      scratch.push_back(allocate(scratch_bytes(launch, i, kernel.group_size) * groups));
       words_.push_back({handle_of(*scratch.back()), sizeof(Handle)});
     } else if (expected.role == Role::sharing) {
       words_.push_back({to_bits(on_chip[i - 1]), 4});

@@ -59,6 +59,14 @@ template <> inline u32v widen(u16v x) { return (u32v)__builtin_ia32_pmovzxwd512_
   INLINE V float_fma(V a, V b, V c) { return __builtin_ia32_vfmaddp##s##512_mask(a, b, c, -1, AS_ROUNDED); }
 FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
 
+// An estimate of 14 bits and a step of Newton's method. The minimum keeps 0 and infinity from giving NaN.
+INLINE f32v rough_rsqrt(f32v x) {
+  const f32v estimate = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
+  const f32v error = ordered_min(float_fma(-(x * estimate), estimate, splat(1.0f)), splat(1.0f));
+  return float_fma(estimate * 0.5f, error, estimate);
+}
+INLINE f32 rough_rsqrt(f32 x) { return rough_rsqrt(splat(x))[0]; }
+
 INLINE u32v rotate_left(u32v x, u32v n) { return (u32v)__builtin_ia32_prolvd512_mask((i32v)x, (i32v)n, i32v{}, -1); }
 INLINE u32v leading_zeros(u32v x) { return (u32v)__builtin_ia32_vplzcntd_512_mask((i32v)x, i32v{}, -1); }
 INLINE i32v lane_rank(Mask m) { return __builtin_ia32_expandsi512_mask(lane_index(), i32v{}, m.bits); }

@@ -27,10 +27,16 @@ extern __shared__ u64 on_chip[];
 #define group_index() ((i32)blockIdx.x)
 #define group_count() ((i32)gridDim.x)
 #define group_barrier() __syncthreads()
+#define barrier_vote(condition) __syncthreads_or(condition)
+#define ALIGNED __attribute__((aligned(16)))
+// Lets the compiler join neighbouring accesses into one.
+#define IS_ALIGNED(array) array = (decltype(array + 0))__builtin_assume_aligned(array, 16)
 #define has_failed(status) (status->has_failed != 0)
 
 #define count_in_step(condition) __popc(__ballot_sync(~0u, condition))
 #define any_in_step(condition) __any_sync(~0u, condition)
+#define SHUFFLE(T) INLINE T shuffle_##T(T x, i32 lane) { return __shfl_sync(~0u, x, lane); }
+SHUFFLE(i32) SHUFFLE(u32) SHUFFLE(i64) SHUFFLE(u64) SHUFFLE(f32) SHUFFLE(f64)
 
 INLINE i32 as_i32(f32 x) { return __float_as_int(x); }
 INLINE u32 as_u32(f32 x) { return __float_as_uint(x); }
@@ -110,5 +116,8 @@ template <class T> INLINE T dot_bytes(T a, T b, T total) {
 ATOMIC(add, atomicAdd, Word) ATOMIC(min, atomicMin, Long) ATOMIC(max, atomicMax, Long)
 ATOMIC(bit_and, atomicAnd, Word) ATOMIC(bit_or, atomicOr, Word) ATOMIC(bit_xor, atomicXor, Word)
 INLINE f64 atomically_add(f64* p, f64 x) { return atomicAdd(p, x); }
+INLINE f32 atomically_add(f32* p, f32 x) { return atomicAdd(p, x); }
+INLINE i32 swap_if(i32* p, i32 expected, i32 x) { return atomicCAS(p, expected, x); }
+INLINE i64 swap_if(i64* p, i64 expected, i64 x) { return atomicCAS((Word*)p, expected, x); }
 INLINE u32 swap_if(u32* p, u32 expected, u32 x) { return atomicCAS(p, expected, x); }
 INLINE u64 swap_if(u64* p, u64 expected, u64 x) { return atomicCAS((Word*)p, expected, x); }

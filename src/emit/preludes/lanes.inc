@@ -21,11 +21,31 @@ template <class M> INLINE i32v lane_rank(M m) {
   return ranks.whole;
 }
 
+// The lanes of one register, numbered in the type that shuffles them.
+template <class V> INLINE auto places_in(V) {
+  if constexpr (sizeof(V()[0]) == 8) return i64h{LOW_HALF};
+  else return lane_index();
+}
+
 template <class Combine, class V> INLINE auto reduce_lanes(V v) {
-  const Spilled<V> all = {v};
-  auto total = all.lanes[0];
-  for (int lane = 1; lane < LANES; ++lane) total = Combine::join(total, all.lanes[lane]);
-  return total;
+#pragma GCC unroll 4
+  for (int step = sizeof v / sizeof v[0] / 2; step > 0; step /= 2)
+    v = Combine::join(v, __builtin_shuffle(v, places_in(v) ^ step));
+  return v[0];
+}
+template <class Combine, class H> INLINE auto reduce_lanes(Pair<H> v) {
+  return reduce_lanes<Combine>(Combine::join(v.low, v.high));
+}
+
+template <class V> INLINE V lane_scan(V v) {
+  constexpr int count = sizeof v / sizeof v[0];
+#pragma GCC unroll 4
+  for (int step = 1; step < count; step *= 2) v += __builtin_shuffle(V{}, v, places_in(v) + (count - step));
+  return v;
+}
+template <class H> INLINE Pair<H> lane_scan(Pair<H> v) {
+  const H low = lane_scan(v.low);
+  return {low, lane_scan(v.high) + low[LANES / 2 - 1]};
 }
 
 #define BY_LANE(name)                                                            \
@@ -109,6 +129,51 @@ template <class T, class I, class V> INLINE void scatter(T* p, I at, V x, Mask m
   const Spilled<I> places = {at};
   const Spilled<V> values = {x};
   FOR_SET_LANES(m) p[places.lanes[lane]] = (T)values.lanes[lane];
+}
+
+// Indices that are likely to lie within a few packets of the first are tried as loads and a shuffle.
+template <int packets, class T, class I>
+INLINE typename Of<T>::Vector gather_near(const T* p, i64 length, I at, Mask m) {
+  if constexpr (sizeof(T) <= 4 && sizeof(I) == sizeof(i32v) && LANES > 4) {
+    const i32 first = integer_min<i64>(integer_max(at[0], 0), length - packets * LANES);
+    const u32v offsets = (u32v)(at - first);
+    if (!rarely(first < 0 || any_lane(m & less_equal(splat((u32)packets * LANES), offsets)))) {
+      const auto part = [&](int i) { return load_packet(p + first + (i < packets ? i : 0) * LANES); };
+      if (packets == 1) return __builtin_shuffle(part(0), offsets);
+      const auto near = __builtin_shuffle(part(0), part(1), offsets);
+      if (packets == 2) return near;
+      return blend(less(offsets, splat(2u * LANES)), near, __builtin_shuffle(part(2), part(3), offsets));
+    }
+  }
+  return gather(p, length, at, m);
+}
+
+// Only what other threads can reach needs the processor's atomics.
+template <class Combine, bool is_shared, class T, class I, class V>
+INLINE V scatter_atomic(T* p, I at, V x, Mask m) {
+  const Spilled<I> places = {at};
+  Spilled<V> values = {x};
+  FOR_SET_LANES(m) {
+    T* const place = p + places.lanes[lane];
+    const T value = values.lanes[lane];
+    values.lanes[lane] = is_shared ? atomically<Combine>(place, value) : *place;
+    if (!is_shared) *place = Combine::join(*place, value);
+  }
+  return values.whole;
+}
+
+template <bool is_shared, class T, class I, class V>
+INLINE V scatter_swap_if(T* p, I at, V x, V expected, Mask m) {
+  const Spilled<I> places = {at};
+  const Spilled<V> guesses = {expected};
+  Spilled<V> values = {x};
+  FOR_SET_LANES(m) {
+    T* const place = p + places.lanes[lane];
+    const T value = values.lanes[lane];
+    values.lanes[lane] = is_shared ? swap_if(place, guesses.lanes[lane], value) : *place;
+    if (!is_shared && *place == guesses.lanes[lane]) *place = value;
+  }
+  return values.whole;
 }
 
 template <class T> INLINE typename Of<T>::Vector load_packet(const T* p, Mask m) {

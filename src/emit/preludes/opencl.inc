@@ -33,6 +33,7 @@ typedef double f64;
 #define group_index() ((i32)get_group_id(0))
 #define group_count() ((i32)get_num_groups(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ALIGNED __attribute__((aligned(16)))
 #define has_failed(status) (status->has_failed != 0)
 
 #define as_i32 as_int
@@ -96,6 +97,15 @@ INLINE i32 count_in_step(bool condition) {
   return popcount(votes);
 }
 #define any_in_step(condition) (count_in_step(condition) != 0)
+INLINE u32 shuffle_u32(u32 x, i32 lane) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
+  return x;
+}
+INLINE u64 shuffle_u64(u64 x, i32 lane) {
+  return (u64)shuffle_u32(x >> 32, lane) << 32 | shuffle_u32(x, lane);
+}
+#define SHUFFLE(T, U) INLINE T shuffle_##T(T x, i32 lane) { return as_##T(shuffle_##U(as_##U(x), lane)); }
+SHUFFLE(i32, u32) SHUFFLE(f32, u32) SHUFFLE(i64, u64) SHUFFLE(f64, u64)
 #else
 #define rough_log2 native_log2
 #define rough_exp2 native_exp2

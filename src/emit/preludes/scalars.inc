@@ -12,6 +12,7 @@ typedef double f64;
 
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL
+#define ALIGNED __attribute__((aligned(64)))
 #define rarely(condition) __builtin_expect(condition, 0)
 #define inf_f32 __builtin_inff()
 #define inf_f64 __builtin_inf()
@@ -80,5 +81,10 @@ template <class Combine, class T> static inline T atomically(T* place, T value) 
 }
 COMBINE(add, a + b) COMBINE(multiply, a * b) COMBINE(min, a < b ? a : b) COMBINE(max, a > b ? a : b)
 COMBINE(bit_and, a & b) COMBINE(bit_or, a | b) COMBINE(bit_xor, a ^ b)
+
+template <class T> static inline T swap_if(T* place, T expected, T value) {
+  __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
 
 #define REPORTER static __attribute__((cold, noinline, unused))

@@ -117,9 +117,8 @@ class CpuDevice : public Device {
       const KernelArgument& expected = launch.kernel.arguments[i];
       const Argument& argument = launch.arguments[i];
       if (expected.role == Role::scratch) {
-        const Shape shape{from_bits<std::int64_t>(argument.bits), target.lanes, threads};
-        scratch.emplace_back(element_count(shape) * size_of(expected.type),
-                             Buffer::Contents::undefined);
+        const Shape bytes{(scratch_bytes(launch, i, target.lanes) + 63) / 64 * 64, threads};
+        scratch.emplace_back(element_count(bytes), Buffer::Contents::undefined);
         words_.push_back(word_of(scratch.back().on_host(Use::overwrite)));
       } else if (expected.is_array()) {
         words_.push_back(word_of(
@@ -168,7 +167,9 @@ class CpuDevice : public Device {
       const auto run = [&](std::int64_t begin, std::int64_t end) {
         if (begin < launch.end) kernel.run(status_, begin, std::min(end, launch.end), words.data());
       };
-      const std::int64_t share = in_packets((launch.end - launch.begin + threads - 1) / threads);
+      const int packet = launch.kernel.has_teams ? 1 : target.lanes;
+      const std::int64_t share =
+          in_packets((launch.end - launch.begin + threads - 1) / threads, packet);
       if (!launch.kernel.is_uneven)
         run(launch.begin + share * thread, launch.begin + share * (thread + 1));
       // Pieces of uneven work shrink, so that the threads end together.
@@ -176,7 +177,8 @@ class CpuDevice : public Device {
              std::atomic_ref(status_->has_failed) == 0) {
         const std::int64_t size =
             in_packets(std::max({(launch.end - next) / threads / 4, share / 128,
-                                 std::min<std::int64_t>(share, target.lanes)}));
+                                 std::min<std::int64_t>(share, packet)}),
+                       packet);
         const std::int64_t begin = next.fetch_add(size);
         run(begin, begin + size);
       }
@@ -187,8 +189,8 @@ class CpuDevice : public Device {
     }
   }
 
-  std::int64_t in_packets(std::int64_t count) const {
-    return count < target.lanes ? count : (count + target.lanes - 1) / target.lanes * target.lanes;
+  static std::int64_t in_packets(std::int64_t count, int packet) {
+    return count < packet ? count : (count + packet - 1) / packet * packet;
   }
 
   const InstructionSet& instructions_;

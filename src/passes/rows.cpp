@@ -1,0 +1,90 @@
+#include "passes/rows.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "passes/interior.hpp"
+#include "passes/jam.hpp"
+
+namespace treadle::passes {
+namespace {
+
+using namespace ir;
+
+// In nodes. A mask costs little beside much other work, and each copy takes time to compile.
+constexpr std::size_t max_full_packet = 400;
+constexpr std::size_t max_interior_packet = 1500;
+constexpr std::size_t max_jammed_packet = 600;
+
+/// A loop whose iteration is `factor` of those of `row`, a packet apart.
+Id jammed(Builder& b, Id row, int factor, int lanes) {
+  const Id index = b[row].body[0];
+  Region aside;
+  b.inside(aside, [&] {
+    b.parallel({b[index].operands[0]}, {b[index].operands[1]}, [&](const Ids& at) {
+      std::vector<Substitution> copies(factor);
+      for (std::int64_t i = 0; i < factor; ++i)
+        copies[i][index] = b.lossless(Op::add, at[0], b.like(index, i * lanes));
+      jam(b, b[row].statements(), copies);
+    });
+  });
+  return aside[0];
+}
+
+}  // namespace
+
+int jam_factor(const Function& function, const Node& loop, Id index, int lanes) {
+  const int carried = carried_when_jammed(function, loop, index);
+  if (carried == 0) return 1;
+  const std::size_t registers = lanes == 16 ? 16 : 8;
+  const std::size_t room = max_jammed_packet / nodes_in(function, loop.body).size();
+  return static_cast<int>(
+      std::bit_floor(std::clamp<std::size_t>(std::min(registers / carried, room), 1, 4)));
+}
+
+void map_row(Builder& b, Id row, Id first, Id count, const Lanes& lanes) {
+  Function& function = b.function;
+  const std::size_t size = nodes_in(function, function[row].body).size();
+  const auto fixed = function.integer(count);
+  const bool can_be_whole = fixed.value_or(lanes.count) >= lanes.count;
+  const auto interior =
+      can_be_whole && size < max_interior_packet ? find_interior(b, row) : std::nullopt;
+  const Id done = b.variable(b.like(count, 0), "done");
+  const auto next = [&] { return b.add(first, b.convert(b.type_of(first), b.load(done))); };
+  const auto offset_of = [&](Id index) {
+    const Id offset = b.subtract(index, b.convert(Scalar::i64, first));
+    return b.convert(b.type_of(count),
+                     b.min(b.max(offset, b.i64(0)), b.convert(Scalar::i64, count)));
+  };
+  const Id start = interior ? offset_of(interior->begin) : b.like(count, 0);
+  const Id limit = interior ? offset_of(interior->end) : count;
+  const auto whole = [&](Id loop, int packets) {
+    const Id step = b.like(count, std::int64_t{packets} * lanes.count);
+    b.scope(Op::loop, [&](Id self) {
+      b.exit_if(b.less(b.subtract(limit, b.load(done)), step), self);
+      build_packet(b, loop, lanes, next(), b.boolean(true));
+      b.store(done, b.add(b.load(done), step));
+    });
+  };
+  const auto all_whole = [&] {
+    const Id loop = interior ? interior->loop : row;
+    int factor = jam_factor(function, function[loop], function[loop].body[0], lanes.count);
+    while (fixed && std::int64_t{factor} * lanes.count > *fixed) factor /= 2;
+    if (factor > 1) whole(jammed(b, loop, factor, lanes.count), factor);
+    if (factor == 1 || interior || !fixed || *fixed / lanes.count % factor != 0) whole(loop, 1);
+  };
+  const bool has_whole = interior || (can_be_whole && size < max_full_packet);
+  if (has_whole && !interior && fixed && *fixed % lanes.count == 0) return all_whole();
+  b.scope(Op::loop, [&](Id self) {
+    if (has_whole)
+      b.branch(interior ? b.less_equal(start, b.load(done)) : b.boolean(true), all_whole);
+    const Id left = b.subtract(count, b.load(done));
+    b.exit_if(b.less_equal(left, b.like(left, 0)), self);
+    const Id running = b.convert(Scalar::i32, b.min(left, b.like(left, lanes.count)));
+    build_packet(b, row, lanes, next(), b.less(b.pure(Op::lane_index, Scalar::i32, {}), running));
+    b.store(done, b.add(b.load(done), b.like(left, lanes.count)));
+    if (has_whole && !interior) b.exit(self);
+  });
+}
+
+}  // namespace treadle::passes
