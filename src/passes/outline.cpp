@@ -345,8 +345,9 @@ class Outliner {
 std::vector<Kernel> outline_kernels(Function& host, const Target& target) {
   std::vector<Kernel> kernels;
   analysis::Ranges ranges(host);
+  SideTable<Levels> levels = levels_of(host);
   rewrite(host, [&](Builder& b, Id id, Node& node) {
-    if (node.op != Op::parallel) return id;
+    if (node.op != Op::parallel || levels[id].kernel != Id::none) return id;
     b.is_fast = false;
     Kernel kernel = Outliner(b, ranges, id, target).outline(kernels.size());
     if (kernel.loop != Id::none) kernels.push_back(std::move(kernel));

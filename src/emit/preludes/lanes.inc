@@ -22,10 +22,9 @@ template <class M> INLINE i32v lane_rank(M m) {
 }
 
 // The lanes of one register, numbered in the type that shuffles them.
-template <class V> INLINE auto places_in(V) {
-  if constexpr (sizeof(V()[0]) == 8) return i64h{LOW_HALF};
-  else return lane_index();
-}
+template <class V> INLINE i32v places_in(V) { return lane_index(); }
+#define PLACES_IN(H) INLINE i64h places_in(H) { return i64h{LOW_HALF}; }
+PLACES_IN(i64h) PLACES_IN(u64h) PLACES_IN(f64h)
 
 template <class Combine, class V> INLINE auto reduce_lanes(V v) {
 #pragma GCC unroll 4
