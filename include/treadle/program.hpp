@@ -67,6 +67,11 @@ class Program {
   /// settle type parameters, which are otherwise `f32`, and `const` parameters.
   std::string emit(const std::string& name, EmitTarget target,
                    const Arguments& arguments = {}) const;
+  /// How each of its loops runs on a device, or on a kind of device that need not be present.
+  std::string explain(const std::string& name, const Device& device,
+                      const Arguments& arguments = {}) const;
+  std::string explain(const std::string& name, EmitTarget target,
+                      const Arguments& arguments = {}) const;
 
  private:
   struct State;

@@ -9,9 +9,9 @@ namespace treadle::analysis {
 /// counts as a few rounds.
 double cost_of(const ir::Function& function, std::span<const ir::Id> nodes);
 
-/// The number of rounds of an index whose bounds are constants.
 /// How often the body of `node` runs, by the same guess.
 double expected_rounds(const ir::Function& function, const ir::Node& node);
+/// The number of rounds of an index whose bounds are constants.
 std::optional<std::int64_t> constant_rounds(const ir::Function& function, ir::Id index);
 bool has_unknown_rounds(const ir::Function& function, const ir::Region& region);
 

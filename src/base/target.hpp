@@ -14,7 +14,8 @@ struct Target {
   Dialect dialect = Dialect::cpp;
   int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
   int max_group_size = 1024;  ///< a power of two
-  int warp = 1;               ///< how many threads run in step and can trade values directly
+  int max_team_size = 1024;
+  int warp = 1;  ///< how many threads run in step and can trade values directly
   bool has_fma = true;
 
   /// Whether iterations run as groups of threads, and not as SIMD lanes.

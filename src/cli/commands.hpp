@@ -9,6 +9,7 @@ std::unique_ptr<harness::Command> make_run();
 std::unique_ptr<harness::Command> make_check();
 std::unique_ptr<harness::Command> make_test();
 std::unique_ptr<harness::Command> make_emit();
+std::unique_ptr<harness::Command> make_explain();
 std::unique_ptr<harness::Command> make_devices();
 
 /// Ends a command that has already said what failed, with exit status 1.

@@ -1,4 +1,4 @@
-// The commands that run nothing: check, emit and devices.
+// The commands that run nothing: check, emit, explain and devices.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/invocation.hpp"
 #include "formats/numbers.hpp"
+#include "harness/application.hpp"
 #include "harness/output.hpp"
 
 namespace treadle::cli {
@@ -47,39 +48,86 @@ EmitTarget target_named(const std::string& name) {
   throw Error(fmt::format("{} is none of ir, cpu, cuda, opencl or host", formats::quote(name)));
 }
 
-class Emit final : public harness::Command {
+/// A command that prints something about one function, every `pub fn`, or with none the tests.
+class Show : public harness::Command {
  public:
-  std::string summary() const override { return "Print the code that is generated for a program"; }
-
   void declare(harness::Options& options) override {
     options.text("FILE", "", "A Treadle program", path_, Count::required);
     options.texts("ARGUMENTS", "", "[FUNCTION], and name=value for const and generic parameters",
                   words_);
-    options.add({"--target", "NAME", "ir, cpu, cuda, opencl or host (default: ir)", Count::optional,
-                 [this](const std::string& name) { target_ = target_named(name); }});
   }
 
   void run() override {
     const Invocation invocation(words_);
     const Program program = Program::load(path_);
-    if (!words_.empty()) return emit(program, invocation.function_in(program, path_), invocation);
+    const auto show = [&](const Signature& function) {
+      harness::print(text(program, function.name, invocation.arguments_to_show(function)));
+    };
+    if (!words_.empty()) return show(invocation.function_in(program, path_));
     for (const Signature& function : program.functions()) {
       if (&function != &program.functions()[0]) harness::print("\n");
-      emit(program, function, invocation);
+      show(function);
     }
     if (!program.functions().empty()) return;
     if (program.tests().empty()) throw Error(fmt::format("{} has no `pub fn` and no test", path_));
-    harness::print(program.emit("", target_));
+    harness::print(text(program, "", {}));
   }
 
  private:
-  void emit(const Program& program, const Signature& function, const Invocation& invocation) const {
-    harness::print(program.emit(function.name, target_, invocation.arguments_to_show(function)));
-  }
+  virtual std::string text(const Program& program, const std::string& function,
+                           const Arguments& arguments) = 0;
 
   std::string path_;
   std::vector<std::string> words_;
+};
+
+class Emit final : public Show {
+ public:
+  std::string summary() const override { return "Print the code that is generated for a program"; }
+
+  void declare(harness::Options& options) override {
+    Show::declare(options);
+    options.add({"--target", "NAME", "ir, cpu, cuda, opencl or host (default: ir)", Count::optional,
+                 [this](const std::string& name) { target_ = target_named(name); }});
+  }
+
+ private:
+  std::string text(const Program& program, const std::string& function,
+                   const Arguments& arguments) override {
+    return program.emit(function, target_, arguments);
+  }
+
   EmitTarget target_ = EmitTarget::ir;
+};
+
+class Explain final : public Show {
+ public:
+  std::string summary() const override { return "Say how each loop of a program is run"; }
+
+  void declare(harness::Options& options) override {
+    Show::declare(options);
+    device_options_.declare(options);
+    options.add({"--target", "NAME", "cpu, cuda or opencl, in place of a device that is present",
+                 Count::optional, [this](const std::string& name) {
+                   if (name != "cpu" && name != "cuda" && name != "opencl")
+                     throw Error(
+                         fmt::format("{} is none of cpu, cuda or opencl", formats::quote(name)));
+                   target_ = target_named(name);
+                 }});
+  }
+
+ private:
+  std::string text(const Program& program, const std::string& function,
+                   const Arguments& arguments) override {
+    if (!target_ && !device_) device_ = device_options_.open();
+    return fmt::format("== {}\n{}", function.empty() ? "the tests" : function,
+                       target_ ? program.explain(function, *target_, arguments)
+                               : program.explain(function, *device_, arguments));
+  }
+
+  harness::DeviceOptions device_options_;
+  std::optional<Device> device_;
+  std::optional<EmitTarget> target_;
 };
 
 class Devices final : public harness::Command {
@@ -103,6 +151,7 @@ class Devices final : public harness::Command {
 
 std::unique_ptr<harness::Command> make_check() { return std::make_unique<Check>(); }
 std::unique_ptr<harness::Command> make_emit() { return std::make_unique<Emit>(); }
+std::unique_ptr<harness::Command> make_explain() { return std::make_unique<Explain>(); }
 std::unique_ptr<harness::Command> make_devices() { return std::make_unique<Devices>(); }
 
 }  // namespace treadle::cli

@@ -19,11 +19,9 @@ enum ExitStatus { done = 0, fault = 1, wrong_usage = 2 };
 
 ExitStatus run(int count, char** words) {
   try {
-    std::vector<harness::NamedCommand> commands{{"run", make_run},
-                                                {"check", make_check},
-                                                {"test", make_test},
-                                                {"emit", make_emit},
-                                                {"devices", make_devices}};
+    std::vector<harness::NamedCommand> commands{
+        {"run", make_run},   {"check", make_check},     {"test", make_test},
+        {"emit", make_emit}, {"explain", make_explain}, {"devices", make_devices}};
     for (const harness::NamedCommand& application : harness::applications()) {
       commands.push_back(application);
     }

@@ -3,6 +3,7 @@
 #include "emit/emit.hpp"
 #include "interpret/interpret.hpp"
 #include "ir/inspect.hpp"
+#include "passes/explain.hpp"
 #include "runtime/cpp_compiler.hpp"
 
 namespace treadle::driver {
@@ -52,6 +53,10 @@ Slots Entry::call(const Slots& arguments, const Device& device, const CallOption
   if (device.backend()) return executable_for(device.backend()).call(arguments, options);
   if (!reference_) reference_ = lowered_.reference();
   return interpret::interpret(*reference_, arguments, options);
+}
+
+std::string Entry::explain(const Target& target) {
+  return passes::explain(split_for(target), target);
 }
 
 std::string Entry::emit(EmitTarget wanted) {

@@ -9,6 +9,14 @@
 
 namespace treadle {
 
+namespace {
+
+check::DeviceFacts facts_of(const Target& target) {
+  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
+}
+
+}  // namespace
+
 struct Program::State {
   explicit State(const std::function<const check::Module&(check::Modules&)>& read) {
     front_end.check_module(read);
@@ -33,6 +41,19 @@ struct Program::State {
     return entries.try_emplace(&instance, instance).first->second;
   }
 
+  /// With an empty name, the tests.
+  driver::Entry& entry_to_show(const std::string& name, const Arguments& arguments,
+                               const Target& target) {
+    std::vector<Value> values;
+    return entry(name.empty()
+                     ? front_end.tests(facts_of(target))
+                     : front_end.instance_for(name, arguments, values, true, facts_of(target)));
+  }
+
+  std::string explain(const std::string& name, const Arguments& arguments, const Target& target) {
+    return compiling([&] { return entry_to_show(name, arguments, target).explain(target); });
+  }
+
   std::recursive_mutex mutex;
   driver::FrontEnd front_end;
   std::vector<Signature> signatures;
@@ -46,10 +67,6 @@ CallOptions completed(CallOptions options) {
   if (!options.print)
     options.print = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   return options;
-}
-
-check::DeviceFacts facts_of(const Target& target) {
-  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
 }
 
 check::DeviceFacts facts_of(const Device& device) {
@@ -127,15 +144,26 @@ void Program::run_test(std::size_t index, const Device& device, const CallOption
 std::string Program::emit(const std::string& name, EmitTarget target,
                           const Arguments& arguments) const {
   return state_->compiling([&] {
-    driver::FrontEnd& front_end = state_->front_end;
-    std::vector<Value> values;
-    const check::DeviceFacts device = facts_of(driver::target_to_show(target));
     return state_
-        ->entry(name.empty()
-                    ? front_end.tests(device)
-                    : front_end.instance_for(function(name).name, arguments, values, true, device))
+        ->entry_to_show(name.empty() ? name : function(name).name, arguments,
+                        driver::target_to_show(target))
         .emit(target);
   });
+}
+
+std::string Program::explain(const std::string& name, const Device& device,
+                             const Arguments& arguments) const {
+  if (!device.backend()) return "The reference interpreter runs every loop in order.\n";
+  return state_->explain(name.empty() ? name : function(name).name, arguments,
+                         device.backend()->target);
+}
+
+std::string Program::explain(const std::string& name, EmitTarget target,
+                             const Arguments& arguments) const {
+  if (target == EmitTarget::ir || target == EmitTarget::host)
+    throw Error("loops can be explained for cpu, cuda or opencl");
+  return state_->explain(name.empty() ? name : function(name).name, arguments,
+                         driver::target_to_show(target));
 }
 
 }  // namespace treadle

@@ -116,7 +116,7 @@ namespace treadle::ir {
   X(lane_of, pure, 2, own)           /* values, lane */                                           \
   X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
   X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
-  X(gather, reads, 3, own)           /* array, indices, mask; number: 1 if they are bunched */    \
+  X(gather, reads, 3, own)           /* array, indices, mask; number: their likely stride   */    \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
   X(scatter_atomic, acts, -1, own)   /* an atomic or atomic_swap_if in each lane of a mask */     \

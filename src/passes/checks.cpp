@@ -2,6 +2,7 @@
 
 #include "analysis/model.hpp"
 #include "ir/traverse.hpp"
+#include "passes/levels.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -19,7 +20,7 @@ Id as_word(Builder& b, Id value) {
 
 }  // namespace
 
-void remove_needless_checks(Function& function) {
+void remove_needless_checks(Function& function, Checks to_prove) {
   analysis::Ranges ranges(function);
   analysis::Model model(function, ranges, analysis::Model::Wrapping::respected);
   // Outside loops a check is cheaper to make than to prove.
@@ -29,13 +30,18 @@ void remove_needless_checks(Function& function) {
       for (const Id inner : *region) is_in_loop[inner] = is_in_loop[id] || node.is_loop();
     }
   });
+  SideTable<Levels> levels = levels_of(function);
+  const auto is_wanted = [&](Id id) {
+    const Checks side = levels[id].kernel == Id::none ? Checks::on_host : Checks::in_kernels;
+    return is_in_loop[id] && (to_prove == Checks::all || to_prove == side);
+  };
   std::set<Id> needless;
   analysis::Guards guards;
   analysis::walk_guarded(
       function, function.body, guards, [&](Id id, const analysis::Guards& known) {
         const Node& node = function[id];
         if (node.op != Op::check) return;
-        if (node.is_unchecked || (is_in_loop[id] && model.proves(known, node.operands[0]))) {
+        if (node.is_unchecked || (is_wanted(id) && model.proves(known, node.operands[0]))) {
           needless.insert(id);
         }
       });

@@ -6,7 +6,8 @@
 namespace treadle::passes {
 
 /// Drops the checks under `@unchecked`, and those that cannot fail.
-void remove_needless_checks(ir::Function& function);
+enum class Checks { all, in_kernels, on_host };
+void remove_needless_checks(ir::Function& function, Checks to_prove);
 
 /// Makes each check in the block `work` a branch that records its message, does what `give_up`
 /// appends, and leaves the block. The values of every message become 64-bit words.

@@ -40,10 +40,12 @@ Id Collectives::reused(Builder& b, Scalar type, int count) {
 }
 
 void Collectives::on_first(Builder& b, const Builder::Body& body) const {
+  if (size_ == 1) return body();
   b.branch(b.equal(thread_, b.like(thread_, 0)), body);
 }
 
 Id Collectives::from_first(Builder& b, const std::function<Id()>& body) {
+  if (size_ == 1) return body();
   const Id zero = b.like(thread_, 0);
   Id cell = Id::none;
   on_first(b, [&] {
@@ -55,6 +57,7 @@ Id Collectives::from_first(Builder& b, const std::function<Id()>& body) {
 }
 
 Id Collectives::any(Builder& b, Id condition) {
+  if (size_ == 1) return condition;
   if (target_.has_barrier_votes())
     return b.append({.op = Op::barrier_vote, .operands = {condition}});
   const Id zero = b.like(thread_, 0);
@@ -98,6 +101,7 @@ Id Collectives::across_warps(Builder& b, Id value) {
 }
 
 Id Collectives::total(Builder& b, Op combine, Id value) {
+  if (size_ == 1) return value;
   const Scalar type = b.type_of(value);
   if (has_shuffles()) {
     value = butterfly(b, combine, value, target_.warp);
@@ -123,6 +127,7 @@ Id Collectives::total(Builder& b, Op combine, Id value) {
 Collectives::Scan Collectives::scan(Builder& b, Id integer) {
   const Scalar type = b.type_of(integer);
   const Id zero = b.constant(type, 0);
+  if (size_ == 1) return {zero, integer};
   if (has_shuffles()) {
     const Id in_warp = running_sums(b, integer, target_.warp);
     const int warps = size_ / target_.warp;

@@ -71,7 +71,7 @@ class ThreadMapper {
       function_.body.insert(std::find(function_.body.begin(), function_.body.end(), work),
                             function_.add({.op = Op::barrier}));
     }
-    place_barriers(function_, lockstep_);
+    if (schedule_.group_size > 1) place_barriers(function_, lockstep_);
     tallies.lower_updates(function_[work].body);
     lower_tickets_and_scratch(function_[work].body);
     lower_checks(function_, work);

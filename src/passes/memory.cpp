@@ -103,8 +103,10 @@ void flatten_arrays(Function& function) {
       shapes[id] = node.operands;
       node.operands = {b.product(shapes[id])};
     }
-    if (!node.is_access() || node.subscripts().size() < 2) return id;
+    if (!node.is_access()) return id;
     const Node& array = function[node.operands[0]];
+    if (array.is_array() && node.subscripts().empty()) node.operands.push_back(b.i64(0));
+    if (node.subscripts().size() < 2) return id;
     const Ids& shape = array.op == Op::table ? array.operands : shapes[node.operands[0]];
     Id position = node.subscripts()[0];
     for (std::size_t axis = 1; axis < shape.size(); ++axis) {

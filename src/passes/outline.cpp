@@ -127,9 +127,10 @@ class Outliner {
     return copies_[id] = function_.add(copy);
   }
 
-  /// A variable reaches a kernel as an array of one element.
+  /// A variable reaches a kernel as an array of one element, unless it has become one.
   Id cell_for(Id variable) {
     const Node& node = source_[variable];
+    if (node.is_array()) return capture(variable);
     const Id cell = host_.append({.op = Op::array,
                                   .type = node.type,
                                   .operands = {host_.i64(1)},
@@ -149,7 +150,7 @@ class Outliner {
     std::vector<Total> totals;
     for (const auto& [storage, accesses] : analysis::accesses_of(source_, loop_)) {
       const Node& first = source_[accesses[0].node];
-      if (source_[storage].is_array()) {
+      if (!first.subscripts().empty()) {
         rows_[capture(storage)] = analysis::rows_touched(source_, loop_, accesses);
         continue;
       }
@@ -170,12 +171,6 @@ class Outliner {
     for (const Total& total : totals) {
       top_.update(total.combine, total.cell, top_.load(total.variable), {&zero, 1});
     }
-    rewrite(function_, [&](Builder&, Id id, Node& node) {
-      if (node.is_access() && function_[node.operands[0]].is_array() && node.subscripts().empty()) {
-        node.operands.push_back(zero);
-      }
-      return id;
-    });
   }
 
   /// The most elements that the host's private `array` can have.
@@ -204,6 +199,7 @@ class Outliner {
     Node home{.op = is_of_team ? Op::on_chip_array : Op::array,
               .type = node.type,
               .operands = {top_.i64(std::max<std::int64_t>(count, 1))},
+              .is_generated = node.is_generated,
               .is_undefined = true,
               .is_private = !is_of_team,
               .where = node.where,

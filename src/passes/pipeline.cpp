@@ -14,10 +14,12 @@
 #include "passes/outline.hpp"
 #include "passes/prefix.hpp"
 #include "passes/registers.hpp"
+#include "passes/resident.hpp"
 #include "passes/schedule.hpp"
 #include "passes/simplify.hpp"
 #include "passes/team_arrays.hpp"
 #include "passes/teams.hpp"
+#include "passes/transposes.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -56,12 +58,18 @@ Split split_for(const Target& target, ir::Function function,
     if (!split_small_arrays(function)) continue;
     settle(function, "splitting arrays");
   }
-  remove_needless_checks(function);
+  remove_needless_checks(function, target.has_groups() ? Checks::in_kernels : Checks::all);
   regularise_accumulations(function);
   promote_elements(function);
   settle(function, "regularising accumulations");
   avoid_fills_and_copies(function);
+  tile_transposes(function, target);
   arrange_team_arrays(function, target);
+  if (target.has_groups()) {
+    keep_scalars_on_device(function);
+    // The host runs ahead of the checks that have moved, so its proofs must not rest on them.
+    remove_needless_checks(function, Checks::on_host);
+  }
   std::vector<Kernel> kernels = outline_kernels(function, target);
   finish_host(function);
   return {std::move(function), std::move(kernels)};

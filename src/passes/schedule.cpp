@@ -119,7 +119,10 @@ Schedule choose_schedule(const Kernel& kernel, const Target& target) {
                      : has_tallies                        ? 512
                                                           : 256;
   schedule.group_size = std::min(wanted, target.max_group_size);
-  if (!descriptor.is_uneven && descriptor.cost < light_iteration)
+  const bool is_short =
+      loop.number == 1 &&
+      analysis::constant_rounds(function, loop.body[0]).value_or(INT64_MAX) <= schedule.group_size;
+  if (!descriptor.is_uneven && descriptor.cost < light_iteration && !is_short)
     share_light_work(kernel, schedule);
   return schedule;
 }

@@ -174,7 +174,7 @@ class Nest {
 
   void teams() {
     const auto sized = [&](int size) {
-      function_[copy()].pins.team = std::min(size, target_.max_group_size);
+      function_[copy()].pins.team = std::min(size, target_.max_team_size);
     };
     if (function_[loop_].pins.team > 0) return sized(function_[loop_].pins.team);
     const Phase& main = *std::max_element(phases_.begin(), phases_.end(), [&](auto& a, auto& b) {
@@ -187,7 +187,10 @@ class Nest {
       const double count = std::clamp<double>(*known(main.count), small_team, large_team);
       return sized(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count))));
     }
-    if (!target_.has_groups() || inside_.size() > max_nodes_for_two_sizes) return sized(large_team);
+    if (!target_.has_groups() || target_.max_team_size <= small_team ||
+        inside_.size() > max_nodes_for_two_sizes) {
+      return sized(large_team);
+    }
     b_.branch(
         b_.both(b_.less_equal(main.count, real(small_team_reach)),
                 b_.less_equal(real(enough_small_teams), outer_count_)),

@@ -31,6 +31,9 @@ class OpenclDevice : public GroupDevice {
     }
     target.max_group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(
         hardware_.number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), target.max_group_size)));
+    // On a CPU a group is one core, which gains nothing from barriers, and PoCL compiles those
+    // under conditions wrongly, or in exponential time.
+    target.max_team_size = hardware_.is_gpu() ? target.max_group_size : 1;
     memory_bytes = hardware_.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
     if (hardware_.has_f32(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
       options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
