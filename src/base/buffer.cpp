@@ -1,31 +1,13 @@
 #include "base/buffer.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "treadle/error.hpp"
 
 namespace treadle {
-namespace {
-
-void* allocate_host(std::size_t bytes) {
-  // Huge pages make the first touch of a large array several times cheaper.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  constexpr std::size_t cache_line = 64;
-  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, alignment, std::max(bytes, cache_line)) != 0) {
-    throw Error(fmt::format("out of host memory: cannot allocate {} bytes", bytes));
-  }
-  if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
-}
-
-}  // namespace
 
 std::size_t element_count(const Shape& shape) {
   std::int64_t count = std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : 1;
@@ -39,10 +21,8 @@ std::size_t element_count(const Shape& shape) {
   return static_cast<std::size_t>(count);
 }
 
-void Buffer::FreeHost::operator()(void* memory) const { std::free(memory); }
-
 void* Buffer::on_host(Use use) {
-  if (!host_) host_.reset(allocate_host(bytes_));
+  if (!host_) host_ = allocate_host(bytes_);
   if (!host_valid_ && use != Use::overwrite && bytes_ > 0) {
     if (device_valid_) {
       device_->download(host_.get(), 0, bytes_);
@@ -60,7 +40,7 @@ void* Buffer::element_on_host(std::size_t byte) {
   constexpr std::size_t bytes_per_start = 64 << 10;
   if (!is_only_on_device() || ++elements_fetched_ * bytes_per_start > bytes_)
     return on_host(Use::read);
-  if (!host_) host_.reset(allocate_host(bytes_));
+  if (!host_) host_ = allocate_host(bytes_);
   device_->download(static_cast<char*>(host_.get()) + byte, byte,
                     std::min<std::size_t>(8, bytes_ - byte));
   return host_.get();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "base/host_memory.hpp"
 #include "treadle/type.hpp"
 
 namespace treadle {
@@ -51,16 +52,12 @@ class Buffer {
   void copy_from(Buffer& source, DeviceAllocator* device);
 
  private:
-  struct FreeHost {
-    void operator()(void* memory) const;
-  };
-
   std::size_t bytes_;
   bool zeros_;  ///< the contents while neither copy is valid
   bool host_valid_ = false;
   bool device_valid_ = false;
   int elements_fetched_ = 0;  ///< since the device last wrote
-  std::unique_ptr<void, FreeHost> host_;
+  HostMemory host_;
   DeviceAllocator* owner_ = nullptr;
   std::unique_ptr<DeviceMemory> device_;
 };

@@ -22,10 +22,11 @@ Element element_of(const Node& access) {
 }
 
 bool are_apart(const Function& function, const Element& a, const Element& b) {
+  if (a[0] != b[0]) return true;
   for (std::size_t i = 1; i < a.size(); ++i) {
     if (a[i] != b[i] && function.integer(a[i]) && function.integer(b[i])) return true;
   }
-  return a[0] != b[0];
+  return false;
 }
 
 /// The elements that the first round surely touches, before anything could stop it.

@@ -20,6 +20,12 @@ void approximate(Function& kernel, const Target& target) {
                  std::any_of(node.operands.begin(), node.operands.end(),
                              [&](Id operand) { return varies[operand]; });
   });
+  SideTable<Id> loop_around;
+  walk(kernel, kernel.body, [&](Id id, const Node& node) {
+    for (const Region* region : {&node.body, &node.otherwise}) {
+      for (const Id inner : *region) loop_around[inner] = node.is_loop() ? id : loop_around[id];
+    }
+  });
   rewrite(kernel, [&](Builder& b, Id id, Node& node) {
     if (!is_loose(node) || !varies[id]) return id;
     const bool has_rough = target.has_groups() && node.type == Scalar::f32;
@@ -29,11 +35,13 @@ void approximate(Function& kernel, const Target& target) {
     const bool is_root =
         b[divisor].op == Op::rough_sqrt || (b[divisor].op == Op::sqrt && is_loose(b[divisor]) &&
                                             target.lanes == 16 && node.type == Scalar::f32);
-    if (varies[divisor] && !has_rough && !is_root) return id;
+    const bool is_invariant =
+        !varies[divisor] || (!has_rough && !is_root && loop_around[divisor] != loop_around[id]);
+    if (!is_invariant && !has_rough && !is_root) return id;
     node.op = Op::multiply;
-    node.operands[1] = !varies[divisor] ? b.apply(Op::divide, {b.like(divisor, 1), divisor})
-                       : is_root        ? b.apply(Op::rough_rsqrt, b[divisor].operands)
-                                        : b.apply(Op::rough_reciprocal, {divisor});
+    node.operands[1] = is_invariant ? b.apply(Op::divide, {b.like(divisor, 1), divisor})
+                       : is_root    ? b.apply(Op::rough_rsqrt, b[divisor].operands)
+                                    : b.apply(Op::rough_reciprocal, {divisor});
     return id;
   });
 }

@@ -200,8 +200,7 @@ class LaneMapper {
     if (axis == last) return row({values});
     const Id extent = space.extents[axis];
     const int factor =
-        axis + 1 == last ? jam_factor(function_, function_[loop], space.indices[axis], lanes_.count)
-                         : 1;
+        axis + 1 == last ? jam_factor(function_, loop, space.indices[axis], lanes_.count) : 1;
     Id first = b_.like(extent, 0);
     if (factor > 1) {
       const Id step = b_.like(extent, factor);
