@@ -1,3 +1,2 @@
-find_package(PNG REQUIRED)
-treadle_component(harness treadle::treadle treadle_formats PNG::PNG)
+treadle_component(harness treadle::treadle treadle_formats)
 target_include_directories(treadle_harness PUBLIC ${PROJECT_SOURCE_DIR}/apps)

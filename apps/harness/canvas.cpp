@@ -1,12 +1,11 @@
 #include "harness/canvas.hpp"
 
-#include <png.h>
-
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 
-#include "treadle/error.hpp"
+#include "formats/image.hpp"
 
 namespace treadle::harness {
 namespace {
@@ -67,18 +66,9 @@ void Canvas::write(std::string_view text, Point at, const TextStyle& style) {
 }
 
 std::string Canvas::png() const {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = width_;
-  image.height = height_;
-  image.format = PNG_FORMAT_RGB;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
-    throw Error(std::string("cannot encode the picture: ") + image.message);
-  }
-  bytes.resize(size);
-  return bytes;
+  Value image = Value::zeros(Scalar::u8, {height_, width_, 3});
+  std::memcpy(image.mutable_bytes(), pixels_.data(), image.count());
+  return formats::write_image(formats::png_codec, image);
 }
 
 }  // namespace treadle::harness

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/files.hpp"
 #include "base/leaves.hpp"
 #include "formats/json.hpp"
 #include "harness/options.hpp"
@@ -136,7 +135,7 @@ Results::File Results::plan(const std::string& request) const {
 
 void Results::deliver(const Value& result, const Arguments& arguments, bool as_json) const {
   for (const File& file : files_) {
-    write_file(file.path, file.format->write(file.part.in(result, arguments), file.part.type));
+    formats::save(*file.format, file.path, file.part.in(result, arguments), file.part.type);
   }
   if (as_json) {
     return harness::print(function_.result.is_nothing()

@@ -18,11 +18,20 @@ struct Format {
   Value (*read)(std::string_view contents, const Type& type, const std::string& origin);
   /// Whether values of `type` can be read and written. Known before a program runs.
   bool (*holds)(const Type& type);
+  /// Throws an Error that gives the cause, if the format cannot hold this very value.
   std::string (*write)(const Value& value, const Type& type);
+  /// Another extension, which messages do not list.
+  std::string_view alias;
+  /// The package without which this build was made, when it lacks the format.
+  std::string_view missing_package;
 };
 
-/// By the extension of `path`, in either case. Null when there is no such format.
+/// By the extension of `path`, in either case. Null when there is no such format, and an Error when
+/// this build lacks it.
 const Format* find_format(std::string_view path);
+
+/// Replaces the file at `path`. An Error names it.
+void save(const Format& format, const std::string& path, const Value& value, const Type& type);
 
 /// The extensions of the formats that hold `type`, as a list for a message.
 std::string extensions_for(const Type& type);
