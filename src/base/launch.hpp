@@ -50,6 +50,7 @@ struct KernelArgument {
   Bits identity = 0;
   int loop_depth = 0;     ///< of its innermost update; 0 if it takes one total from each thread
   int on_chip_bytes = 0;  ///< for each element; 0 if it cannot be kept there
+  bool is_all_on_chip = false;  ///< in room of the kernel's own, so `on_chip_bytes` is 0
 
   bool is_array() const {
     return role == Role::read || role == Role::modify || role == Role::accumulate;

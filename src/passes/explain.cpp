@@ -136,6 +136,7 @@ class Paragraph {
       const char* way = array.loop_depth == 0     ? "in registers, which are joined at the end"
                         : !target_.has_groups()   ? "in a copy for each thread, or if that costs "
                                                     "more than the loop, atomically"
+                        : array.is_all_on_chip    ? "on chip"
                         : array.on_chip_bytes > 0 ? "on chip as far as it fits, and atomically "
                                                     "past that"
                                                   : "atomically";

@@ -36,7 +36,7 @@ class ThreadMapper {
     const Id thread = b_.pure(Op::thread_index, Scalar::i32, {});
     Collectives collectives(target, schedule_.group_size, thread);
     const std::size_t declarations_end = function_.body.size();
-    Tallies tallies(b_, kernel_, target);
+    Tallies tallies(b_, kernel_, target, variant);
     const bool refills = schedule_.refilled_loop != Id::none;
     if (refills) declare_tickets(space);
     // A thread that fails leaves this block, and still reaches the barriers after it.

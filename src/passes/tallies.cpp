@@ -1,5 +1,8 @@
 #include "passes/tallies.hpp"
 
+#include <algorithm>
+
+#include "analysis/ranges.hpp"
 #include "ir/traverse.hpp"
 #include "passes/atomics.hpp"
 
@@ -9,6 +12,9 @@ using namespace ir;
 
 namespace {
 
+/// For the arrays whose every possible index has a counter.
+constexpr std::int64_t max_fixed_bytes = 4096;
+
 /// None for what has no quick atomic on chip.
 std::optional<Scalar> counter_type(Scalar type, Op combine) {
   if (size_of(type) == 4) return type;
@@ -16,37 +22,69 @@ std::optional<Scalar> counter_type(Scalar type, Op combine) {
   return is_float(type) ? type : Scalar::u32;
 }
 
+/// What the updates of one array have in common.
+struct Updates {
+  Op combine = Op::add;
+  __int128 last_index = 0;
+  __int128 most_added = 0;  ///< by one iteration, or a great deal if that is not known
+};
+
+void survey(const Function& function, const Region& region, bool repeats, analysis::Ranges& ranges,
+            std::map<Id, Updates>& arrays) {
+  for (const Id id : region) {
+    const Node& node = function[id];
+    survey(function, node.body, repeats || node.is_loop(), ranges, arrays);
+    survey(function, node.otherwise, repeats, ranges, arrays);
+    if (node.op != Op::update || node.is_team_wide || node.subscripts().empty()) continue;
+    Updates& updates = arrays[node.operands[0]];
+    updates.combine = node.combine;
+    updates.last_index = std::max(updates.last_index, ranges[node.subscripts()[0]].high);
+    const bool is_count = !repeats && is_integer(node.type) && ranges[node.operands[1]].low >= 0;
+    updates.most_added += is_count ? ranges[node.operands[1]].high : UINT32_MAX;
+  }
+}
+
 }  // namespace
 
-Tallies::Tallies(Builder& builder, Kernel& kernel, const Target& target)
+Tallies::Tallies(Builder& builder, Kernel& kernel, const Target& target, Variant variant)
     : b_(builder),
       target_(target),
       group_size_(kernel.schedule.group_size),
       thread_(b_.pure(Op::thread_index, Scalar::i32, {})) {
-  std::map<Id, Op> updated;
-  walk(b_.function, b_[kernel.loop].body, [&](Id, const Node& node) {
-    if (node.op == Op::update && !node.is_team_wide && !node.subscripts().empty())
-      updated[node.operands[0]] = node.combine;
-  });
+  analysis::Ranges ranges(b_.function);
+  std::map<Id, Updates> updated;
+  survey(b_.function, b_[kernel.loop].body, false, ranges, updated);
   Id first_byte = b_.like(thread_, 0);
-  for (const auto& [array, combine] : updated) {
-    const auto type = counter_type(b_.type_of(array), combine);
+  std::int64_t fixed_left = max_fixed_bytes;
+  for (const auto& [array, updates] : updated) {
+    const auto type = counter_type(b_.type_of(array), updates.combine);
     if (!type) continue;
     const int bytes = static_cast<int>(size_of(*type));
-    kernel.descriptor.arguments[b_[array].number].on_chip_bytes = bytes;
-    const Tally& tally = tallies_[array] = {b_.append({.op = Op::on_chip_part,
-                                                       .type = *type,
-                                                       .operands = {first_byte},
-                                                       .name = b_[array].name}),
-                                            b_.append({.op = Op::parameter,
-                                                       .type = Scalar::i32,
-                                                       .number = kernel.sharing_slot(array),
-                                                       .name = "on_chip"}),
-                                            combine};
-    // Each part starts at a multiple of 8 bytes.
-    const Id size = b_.multiply(tally.capacity, b_.like(thread_, bytes));
-    first_byte = b_.add(first_byte, b_.both(b_.add(size, b_.like(size, 7)), b_.like(size, -8)));
-    const Id neutral = b_.constant(*type, identity(combine, *type));
+    Tally& tally = tallies_[array];
+    tally.combine = updates.combine;
+    tally.may_carry = variant == Variant::wide || updates.most_added * small_limit > UINT32_MAX;
+    tally.is_whole = (updates.last_index + 1) * bytes <= fixed_left;
+    Node counters{
+        .op = Op::on_chip_part, .type = *type, .operands = {first_byte}, .name = b_[array].name};
+    if (tally.is_whole) {
+      const auto count = static_cast<std::int64_t>(updates.last_index + 1);
+      fixed_left -= count * bytes;
+      counters.op = Op::on_chip_array;
+      counters.operands = {b_.i64(count)};
+      tally.capacity = b_.like(thread_, count);
+      kernel.descriptor.arguments[b_[array].number].is_all_on_chip = true;
+    } else {
+      kernel.descriptor.arguments[b_[array].number].on_chip_bytes = bytes;
+      tally.capacity = b_.append({.op = Op::parameter,
+                                  .type = Scalar::i32,
+                                  .number = kernel.sharing_slot(array),
+                                  .name = "on_chip"});
+      // Each part starts at a multiple of 8 bytes.
+      const Id size = b_.multiply(tally.capacity, b_.like(thread_, bytes));
+      first_byte = b_.add(first_byte, b_.both(b_.add(size, b_.like(size, 7)), b_.like(size, -8)));
+    }
+    tally.counters = b_.append(counters);
+    const Id neutral = b_.constant(*type, identity(tally.combine, *type));
     each_counter(tally, [&](Id index) { b_.store_at(tally.counters, neutral, index); });
   }
 }
@@ -61,7 +99,7 @@ void Tallies::update_on_chip(Builder& b, const Node& update, const Tally& tally)
   const Id low = b.convert(b.type_of(tally.counters), value);
   const Id old =
       atomically(b, target_, tally.combine, tally.counters, low, b.convert(Scalar::i32, index));
-  if (b.type_of(low) == update.type) return;
+  if (b.type_of(low) == update.type || !tally.may_carry) return;
   const Id half = b.like(value, 32);
   const Id high = b.convert(Scalar::u32, b.apply(Op::shift_right, {value, half}));
   const Id carries = b.less(b.add(old, low), low);
@@ -90,7 +128,8 @@ void Tallies::lower_updates(Region& work) {
     if (const auto found = tallies_.find(storage); found != tallies_.end()) {
       const Tally& tally = found->second;
       b.branch(
-          b.less(index, b.convert(b.type_of(index), tally.capacity)),
+          tally.is_whole ? b.boolean(true)
+                         : b.less(index, b.convert(b.type_of(index), tally.capacity)),
           [&] { update_on_chip(b, node, tally); }, directly);
     } else {
       directly();

@@ -13,7 +13,7 @@ namespace treadle::passes {
 class Tallies {
  public:
   /// Appends their declarations and clears them. A barrier must follow if there are `any`.
-  Tallies(ir::Builder& builder, Kernel& kernel, const Target& target);
+  Tallies(ir::Builder& builder, Kernel& kernel, const Target& target, Variant variant);
 
   bool any() const { return !tallies_.empty(); }
   /// Replaces the updates in `work`, and the atomics that the device lacks.
@@ -26,6 +26,8 @@ class Tallies {
     ir::Id counters;
     ir::Id capacity;
     ir::Op combine;
+    bool is_whole;   ///< no index can pass the capacity
+    bool may_carry;  ///< an atomic whose result is used is slow where threads meet
   };
 
   void each_counter(const Tally& tally, const std::function<void(ir::Id index)>& visit);
