@@ -78,6 +78,7 @@ Range Ranges::unbounded(const ir::Node& node) {
       const Wide limit = node.is_small ? small_limit - 1 : node.is_extent ? max_elements : vast;
       return {node.is_extent ? 0 : std::max(limits.low, -limit), std::min(limits.high, limit)};
     }
+    case Op::load: return Range::of(function_[node.operands[0]].type);
     case Op::index: return {a.low, std::max(a.low, b.high - 1)};
     case Op::add: return {a.low + b.low, a.high + b.high};
     case Op::subtract: return {a.low - b.high, a.high - b.low};

@@ -16,6 +16,7 @@ class KernelPrinter : public Printer {
   KernelPrinter(const passes::Kernel& kernel, const Target& target, Audience audience)
       : Printer(kernel.function, dialect_of(target.dialect), audience),
         descriptor_(kernel.descriptor),
+        resident_groups_(kernel.schedule.resident_groups),
         target_(target) {
     for (const Id id : function_.body) {
       const Node& node = function_[id];
@@ -36,7 +37,8 @@ class KernelPrinter : public Printer {
     }
     const std::string head =
         fmt::format("\n// The parallel loop at {}\n{}", quoted(descriptor_.place), tables());
-    const std::string start = fmt::format(fmt::runtime(dialect_.kernel), descriptor_.group_size);
+    const std::string start =
+        fmt::format(fmt::runtime(dialect_.kernel), descriptor_.group_size, resident_groups_);
     if (target_.has_groups()) {
       return fmt::format("{}{} {}(\n    {} ON_CHIP_PARAMETER) {{\n{}}}\n", head, start,
                          descriptor_.name, list, body());
@@ -164,6 +166,7 @@ class KernelPrinter : public Printer {
   }
 
   const KernelDescriptor& descriptor_;
+  int resident_groups_;
   const Target& target_;
   std::map<Bits, Id> parameters_;
 };

@@ -10,7 +10,7 @@ using ir::Op;
 
 const Dialect& dialect_of(Target::Dialect dialect) {
   static const Dialect cpp{"extern \"C\" void", "", "", "", "static const", true};
-  static const Dialect cuda{"extern \"C\" __global__ void __launch_bounds__({}, 1)",
+  static const Dialect cuda{"extern \"C\" __global__ void __launch_bounds__({}, {})",
                             "",
                             "__shared__ ",
                             "",

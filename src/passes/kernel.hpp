@@ -25,6 +25,8 @@ struct Schedule {
   enum class Share { group_apart, column, run } share = Share::group_apart;
   int group_size = 1;
   int work_per_thread = 1;
+  /// How many groups a multiprocessor should hold at once, which limits their registers.
+  int resident_groups = 1;
 };
 
 /// Until it is mapped to a device, the function is: its parameters, the arrays that are private to

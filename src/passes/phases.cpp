@@ -4,9 +4,9 @@
 #include <bit>
 #include <utility>
 
-#include "analysis/cost.hpp"
 #include "passes/atomics.hpp"
 #include "passes/checks.hpp"
+#include "passes/schedule.hpp"
 #include "passes/space.hpp"
 
 namespace treadle::passes {
@@ -144,10 +144,7 @@ class Phase {
       }
       return;
     }
-    const bool is_light = !analysis::has_unknown_rounds(
-                              function_, {loop_.statements().begin(), loop_.statements().end()}) &&
-                          analysis::cost_of(function_, loop_.body) < 2 * light_iteration;
-    const int depth = is_light ? loads_in_flight : 1;
+    const int depth = is_light_phase(function_, loop_) && team_.size > 1 ? 2 * loads_in_flight : 1;
     each_in_tiles(b_, thread_, space_.end, number(std::int64_t{team_.size} * depth), team_.size,
                   depth, [&](Id position) { run(space_.indices_at(b_, position)); });
   }

@@ -12,6 +12,8 @@ namespace {
 using namespace ir;
 using analysis::cost_of;
 
+constexpr int threads_a_multiprocessor = 2048;
+
 // In simple operations.
 constexpr double least_refilled_round = 40;  // below it, testing for idle lanes costs too much
 constexpr double gather_cost = 30;
@@ -96,13 +98,29 @@ void share_light_work(const Kernel& kernel, Schedule& schedule) {
   }
 }
 
+/// A team that only moves data waits at its barriers, so other teams must fill the memory bus.
+int resident_teams(const Function& function, const Node& loop) {
+  const bool needs_registers = contains(function, loop.body, [&](const Node& node) {
+    return (node.op == Op::parallel && !is_light_phase(function, node)) ||
+           (node.is_access() && function[node.operands[0]].is_private);
+  });
+  return needs_registers ? 1 : std::min(threads_a_multiprocessor / loop.pins.team, 16);
+}
+
 }  // namespace
+
+bool is_light_phase(const Function& function, const Node& loop) {
+  return !analysis::has_unknown_rounds(function,
+                                       {loop.statements().begin(), loop.statements().end()}) &&
+         cost_of(function, loop.body) < 2 * light_iteration;
+}
 
 Schedule choose_schedule(const Kernel& kernel, const Target& target) {
   const Function& function = kernel.function;
   const Node& loop = function[kernel.loop];
   const KernelDescriptor& descriptor = kernel.descriptor;
-  if (descriptor.has_teams) return {.group_size = loop.pins.team};
+  if (descriptor.has_teams)
+    return {.group_size = loop.pins.team, .resident_groups = resident_teams(function, loop)};
   Schedule schedule{.refilled_loop = loop_to_refill(function, kernel.loop)};
   schedule.refill_batch = target.has_groups() ? 4 : std::max(target.lanes / 8, 1);
   if (!target.has_groups()) {

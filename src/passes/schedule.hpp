@@ -8,4 +8,7 @@ namespace treadle::passes {
 
 Schedule choose_schedule(const Kernel& kernel, const Target& target);
 
+/// Whether an inner loop of a team does little but move data.
+bool is_light_phase(const ir::Function& function, const ir::Node& loop);
+
 }  // namespace treadle::passes
