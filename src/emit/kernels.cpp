@@ -137,6 +137,9 @@ class KernelPrinter : public Printer {
       case Op::on_chip_part:
         return line(fmt::format("{0}{1}* const {2} = ({0}{1}*)(({0}u8*)on_chip + {3});",
                                 dialect_.on_chip_pointer, type, name(id), term(node.operands[0])));
+      case Op::prefetch:
+        return line(fmt::format("__builtin_prefetch({} + {}, 0, 2);", name(node.operands[0]),
+                                term(node.operands[1])));
       case Op::barrier: return line("group_barrier();");
       case Op::has_failed: return define(id, "has_failed(status)");
       case Op::any_in_step:

@@ -119,6 +119,7 @@ namespace treadle::ir {
   X(gather, reads, 3, own)           /* array, indices, mask; number: their likely stride   */    \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
+  X(prefetch, acts, 2, own)          /* array, any index; a hint */                               \
   X(scatter_atomic, acts, -1, own)   /* an atomic or atomic_swap_if in each lane of a mask */     \
   X(scatter_update, writes, 5, own)  /* the same and whether threads share it; `combine` */
 

@@ -1,8 +1,10 @@
 #include <utility>
 
+#include "passes/addresses.hpp"
 #include "passes/checks.hpp"
 #include "passes/jam.hpp"
 #include "passes/mapping.hpp"
+#include "passes/prefetch.hpp"
 #include "passes/refill.hpp"
 #include "passes/rows.hpp"
 
@@ -226,7 +228,9 @@ class LaneMapper {
 }  // namespace
 
 void map_to_lanes(Kernel& kernel, const Target& target, Variant variant) {
+  if (kernel.descriptor.has_teams) prefetch_across_phases(kernel.function, kernel.loop);
   LaneMapper(kernel, target).map(variant);
+  widen_addresses(kernel.function);
 }
 
 }  // namespace treadle::passes

@@ -102,6 +102,11 @@ class Packet {
       case Op::exit: return exit(id, node);
       case Op::check: return check(node);
       case Op::print: return print(node);
+      case Op::prefetch:
+        if (divergence_.spread(node.operands[1]) != Spread::consecutive) return;
+        b_.append({.op = Op::prefetch,
+                   .operands = {node.operands[0], first_lane_value(node.operands[1])}});
+        return;
       case Op::ticket: return ticket(id, node);
       case Op::any_in_step:
       case Op::count_in_step:

@@ -16,6 +16,7 @@ constexpr std::int64_t max_split_elements = 128;
 constexpr std::int64_t max_chosen_elements = 8;
 // Limits on the nodes of a loop once it is unrolled.
 constexpr std::int64_t tiny_loop = 48;
+constexpr std::int64_t short_loop = 112;
 constexpr std::int64_t register_loop = 2048;
 constexpr std::int64_t pinned_loop = 65536;
 
@@ -104,9 +105,10 @@ bool unroll_loops(Function& function) {
     if (!rounds) return id;
     if (levels[id].kernel == Id::none && has_parallel(function, node.body)) return id;
     const std::int64_t size = std::ssize(nodes_in(function, node.body));
-    const std::int64_t limit = node.pins.unroll                      ? pinned_loop
-                               : indexes(function, node, candidates) ? register_loop
-                                                                     : tiny_loop;
+    const std::int64_t limit = node.pins.unroll                                ? pinned_loop
+                               : indexes(function, node, candidates)           ? register_loop
+                               : levels[id].kernel != Id::none && *rounds <= 8 ? short_loop
+                                                                               : tiny_loop;
     if (*rounds > std::max<std::int64_t>(limit / size, 1)) {
       if (!node.pins.unroll) return id;
       throw Diagnostic("too-large", node.where,

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <fstream>
 #include <map>
+#include <utility>
 
 #include "runtime/cpp_compiler.hpp"
 #include "runtime/cpu/copies.hpp"
@@ -23,6 +24,7 @@ constexpr double worth_threads = 12e-6;
 constexpr double per_operation = 0.3e-9;
 constexpr double per_copied_element = 1e-9;
 constexpr double unknown_length = 1;
+constexpr std::size_t bytes_a_piece = std::size_t{512} << 10;
 constexpr std::size_t max_bytes_of_copies = std::size_t{1} << 30;
 
 struct CompiledKernel {
@@ -90,8 +92,9 @@ class CpuDevice : public Device {
     const bool is_timed = launch.kernel.is_uneven && threads_ > 1;
     const auto start = is_timed ? Clock::now() : Clock::time_point();
     std::vector<Buffer> scratch = set_words(launch, threads);
+    choose_direction(launch);
     if (threads == 1) {
-      kernel.run(status_, launch.begin, launch.end, words_.data());
+      sweep(kernel, launch.begin, launch.end, words_.data());
     } else {
       run_on_threads(launch, kernel, seconds, scratch);
     }
@@ -109,6 +112,35 @@ class CpuDevice : public Device {
   }
 
  private:
+  /// A loop over more than the caches hold starts at the end where the last one stopped, as that
+  /// part is still in them. One whose order could show in its result always goes forwards.
+  void choose_direction(const Launch& launch) {
+    std::size_t bytes = 0;
+    bool has_order = launch.kernel.prints || launch.kernel.is_uneven;
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+      if (launch.kernel.arguments[i].is_array()) bytes += launch.arguments[i].array->size();
+      has_order = has_order || launch.kernel.arguments[i].role == Role::accumulate;
+    }
+    backward_piece_ = 0;
+    if (bytes < 4 * bytes_a_piece) return;
+    went_backwards_ = !has_order && !went_backwards_;
+    const auto pieces = static_cast<std::int64_t>(bytes / bytes_a_piece);
+    const std::int64_t least = launch.kernel.has_teams ? 1 : 4096;
+    if (went_backwards_)
+      backward_piece_ =
+          in_packets(std::max((launch.end - launch.begin) / pieces, least), target.lanes);
+  }
+
+  void sweep(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
+             const Bits* words) const {
+    while (begin < end && std::atomic_ref(status_->has_failed) == 0) {
+      const std::int64_t first =
+          backward_piece_ == 0 ? begin
+                               : begin + (end - begin - 1) / backward_piece_ * backward_piece_;
+      kernel.run(status_, first, std::exchange(end, first), words);
+    }
+  }
+
   /// Gives the scratch memory, which has a part for each thread.
   std::vector<Buffer> set_words(const Launch& launch, int threads) {
     std::vector<Buffer> scratch;
@@ -170,8 +202,10 @@ class CpuDevice : public Device {
       const int packet = launch.kernel.has_teams ? 1 : target.lanes;
       const std::int64_t share =
           in_packets((launch.end - launch.begin + threads - 1) / threads, packet);
-      if (!launch.kernel.is_uneven)
-        run(launch.begin + share * thread, launch.begin + share * (thread + 1));
+      if (!launch.kernel.is_uneven) {
+        sweep(kernel, launch.begin + share * thread,
+              std::min(launch.begin + share * (thread + 1), launch.end), words.data());
+      }
       // Pieces of uneven work shrink, so that the threads end together.
       while (launch.kernel.is_uneven && next < launch.end &&
              std::atomic_ref(status_->has_failed) == 0) {
@@ -198,6 +232,8 @@ class CpuDevice : public Device {
   Buffer reports_;
   Status* status_;
   std::vector<Bits> words_;
+  bool went_backwards_ = false;
+  std::int64_t backward_piece_ = 0;  ///< in iterations; 0 while a launch goes forwards
 };
 
 }  // namespace
