@@ -225,7 +225,17 @@ std::optional<Polynomial> Model::derived(Id id, int iteration) {
       });
     case Op::add: return exact(operand(0) + operand(1));
     case Op::subtract: return exact(operand(0) - operand(1));
-    case Op::multiply: return exact(operand(0) * operand(1));
+    case Op::multiply:
+      for (const std::size_t side : {0, 1}) {
+        const auto varies = [&](std::size_t i) {
+          return !(value(node.operands[i], 0) == value(node.operands[i], 1));
+        };
+        if (in_loop_.contains(id) && operand(side).terms().size() > 1 && !varies(side) &&
+            varies(1 - side)) {
+          strides_.insert(operand(side));
+        }
+      }
+      return exact(operand(0) * operand(1));
     case Op::negate: return exact(operand(0) * -1);
     case Op::convert:
       if (is_float(function_[node.operands[0]].type)) return std::nullopt;

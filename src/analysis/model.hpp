@@ -77,6 +77,7 @@ class Model {
   std::set<Atom> loop_atoms_;
   std::map<std::tuple<ir::Id, bool, int>, Facts> guard_facts_;
   std::set<Polynomial> powers_;
+  std::set<Polynomial> strides_;  ///< the sums, such as `n + 2`, that multiply what iterations vary
   std::deque<Facts> definitions_;
   int depth_ = 0;
 };

@@ -9,25 +9,44 @@ namespace {
 
 constexpr int bounds_effort = 60;
 constexpr int race_effort = 6000;
+constexpr int max_division_rounds = 4;
+
+/// The quotient of `form` by `factor`, which is an atom or has one with a coefficient of 1.
+Polynomial cofactor_of(Polynomial form, const Polynomial& factor) {
+  const auto lead =
+      std::find_if(factor.terms().begin(), factor.terms().end(),
+                   [](const auto& term) { return term.first.size() == 1 && term.second == 1; });
+  Polynomial cofactor;
+  for (int round = 0; round < max_division_rounds && lead != factor.terms().end(); ++round) {
+    Polynomial part;
+    for (const auto& [monomial, coefficient] : form.terms()) {
+      Monomial rest = monomial;
+      const auto found = std::find(rest.begin(), rest.end(), lead->first[0]);
+      if (found == rest.end()) continue;
+      rest.erase(found);
+      part = part + Polynomial::of(rest, coefficient);
+    }
+    if (part == 0) break;
+    cofactor = cofactor + part;
+    form = form - part * factor;
+  }
+  return cofactor;
+}
 
 /// What the solver does not know of products: with `equation` as `factor * cofactor + rest`, a
 /// cofactor other than 0 moves the sum by at least a whole factor. This tells rows of `y * w + x`
-/// apart.
-void add_product_lemmas(const Polynomial& equation, std::set<std::pair<Atom, Polynomial>>& done,
+/// apart. The factors are the atoms, and the `strides` that are sums.
+void add_product_lemmas(const Polynomial& equation, const std::set<Polynomial>& strides,
+                        std::set<std::pair<Polynomial, Polynomial>>& done,
                         std::vector<Fact>& facts) {
-  std::map<Atom, Polynomial> cofactors;
-  for (const auto& [monomial, coefficient] : equation.terms()) {
-    for (std::size_t i = 0; i < monomial.size(); ++i) {
-      if (i > 0 && monomial[i] == monomial[i - 1]) continue;
-      Monomial rest = monomial;
-      rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(i));
-      cofactors[monomial[i]] = cofactors[monomial[i]] + Polynomial::of(rest, coefficient);
-    }
-  }
-  for (const auto& [atom, cofactor] : cofactors) {
+  std::set<Atom> atoms;
+  for (const auto& term : equation.terms()) atoms.insert(term.first.begin(), term.first.end());
+  std::vector<Polynomial> factors(strides.begin(), strides.end());
+  for (const Atom atom : atoms) factors.push_back(Polynomial::of({atom}));
+  for (const Polynomial& factor : factors) {
+    const Polynomial cofactor = cofactor_of(equation, factor);
     const bool is_difference = cofactor.terms().size() > 1;
-    if (!is_difference || done.size() > 12 || !done.emplace(atom, cofactor).second) continue;
-    const Polynomial factor = Polynomial::of({atom});
+    if (!is_difference || done.size() > 12 || !done.emplace(factor, cofactor).second) continue;
     const Polynomial product = factor * cofactor;
     const Constraint is_positive = below(0, factor);
     const Constraint is_negative = below(factor, 0);
@@ -37,7 +56,7 @@ void add_product_lemmas(const Polynomial& equation, std::set<std::pair<Atom, Pol
                      {is_positive, below(cofactor, 0), at_most(product + factor, 0)},
                      {is_negative, below(0, cofactor), at_most(product, factor)},
                      {is_negative, below(cofactor, 0), at_most(0, product + factor)}});
-    add_product_lemmas(cofactor, done, facts);
+    add_product_lemmas(cofactor, strides, done, facts);
   }
 }
 
@@ -184,10 +203,10 @@ bool Model::never_meet(const Access& first, const Access& second) {
     if (!counters_.empty()) {
       for (Fact& lemma : slot_lemmas(completed(goal, context))) goal.push_back(std::move(lemma));
     }
-    std::set<std::pair<Atom, Polynomial>> done;
+    std::set<std::pair<Polynomial, Polynomial>> done;
     for (const Constraint& equation : same_element) {
-      add_product_lemmas(with_dividends_split(equation.form), done, goal);
-      add_product_lemmas(equation.form, done, goal);
+      add_product_lemmas(with_dividends_split(equation.form), strides_, done, goal);
+      add_product_lemmas(equation.form, strides_, done, goal);
     }
     // Products also stand in bounds and in the definitions of quotients.
     const std::set<Monomial> products = monomials_in(completed(goal, context));
@@ -196,7 +215,7 @@ bool Model::never_meet(const Access& first, const Access& second) {
         if (std::erase(factor, atom) != 1 || factor.empty()) continue;
         const Polynomial other = Polynomial::of(factor) * Polynomial::of({twin});
         if (!products.contains(other.terms().begin()->first)) continue;
-        add_product_lemmas(Polynomial::of(factor) * Polynomial::of({atom}) - other, done, goal);
+        add_product_lemmas(Polynomial::of(factor) * Polynomial::of({atom}) - other, {}, done, goal);
       }
     }
     return contradict(completed(std::move(goal), std::move(context)), race_effort);

@@ -41,6 +41,11 @@ TEST(Races, Tiles) {
   expect_proved("parallel b in 0..n by s { for i in b..min(b + s, n) { x[i] = 1; } }",
                 {{"b + s", "b + s + 1"}, {"in b..", "in b - 1.."}});
   expect_proved("parallel b in 0..n / s { x[b * s..(b + 1) * s] = 1; }", {{"..(b", "..=(b"}});
+  expect_proved(R"(parallel b in 0..n by 16 {
+                     let size = min(16, n - b);
+                     x[b..b + size][i64(u32(keys[b] >> 3) % u32(size))] = x[b..b + size][keys[b] % 5];
+                   })",
+                {{"min(16", "min(17"}});
   expect_proved(R"(parallel row in 0..h by s, column in 0..w by k {
                      parallel i in 0..s, j in 0..k {
                        if row + i < h && column + j < w { a[row + i, column + j] = 1; }
@@ -53,6 +58,9 @@ TEST(Races, FlatIndices) {
   expect_proved("parallel y in 0..h, i in 0..w { x[y * w + i] = 1; }", {{"0..w", "0..=w"}});
   expect_proved("parallel z in 0..k, y in 0..h, i in 0..w { x[(z * h + y) * w + i] = 1; }",
                 {{"0..h", "0..=h"}, {"0..w", "0..=w"}});
+  expect_proved(
+      "parallel z in 1..=k, y in 1..=k, i in 1..=k { x[(z * (k + 2) + y) * (k + 2) + i] = 1; }",
+      {{"y in 1..=k", "y in 1..=k + 3"}, {"i in 1..=k", "i in 1..=k + 3"}});
   expect_proved("parallel i in 0..h * w { a[i / w, i % w] = 1; }", {{"% w", "% (w - 1)"}});
   expect_proved("parallel i in 0..n { a[i >> 3, i & 7] = 1; }", {{"& 7", "& 3"}});
   expect_proved("parallel i in 0..n { x[i % s * k + i / s] += 1; }", {{"+= 1", "= 1"}});

@@ -1,4 +1,5 @@
 // Holds one device to the interpreter on many generated programs, and shrinks those that fail.
+// With `--races`, it holds the race prover to the interpreter instead.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -11,13 +12,16 @@
 #include "base/files.hpp"
 #include "generator/programs/compare.hpp"
 #include "generator/programs/draft.hpp"
+#include "generator/programs/mutants.hpp"
 
 namespace treadle::generator {
 namespace {
 
 constexpr const char* usage = R"(usage: generator_campaign DEVICE FIRST_SEED COUNT [--no-shrink]
+       generator_campaign --races FIRST_SEED COUNT
        generator_campaign --print SEED
 Each program that fails is written to seed-SEED.tdl in the current folder, and then shrunk there.
+With --races, a mutant that is accepted and races is written to race-SEED.tdl.
 )";
 constexpr unsigned seconds_for_a_trial = 120;
 
@@ -83,6 +87,27 @@ void investigate(Sample sample, const Disagreement& first, const std::string& de
   });
 }
 
+int race_campaign(std::uint64_t first, std::uint64_t count) {
+  std::uint64_t accepted = 0;
+  std::uint64_t refused = 0;
+  std::uint64_t racing = 0;
+  std::uint64_t failures = 0;
+  for (std::uint64_t seed = first; seed - first < count; ++seed) {
+    if (seed != first && (seed - first) % 1000 == 0) fmt::print(stderr, "at seed {}\n", seed);
+    const Sample sample = mutant(seed);
+    const Verdict verdict = judge(sample);
+    if (verdict.is_well_formed) ++(verdict.is_accepted ? accepted : refused);
+    if (verdict.race.empty()) continue;
+    ++(verdict.is_accepted ? failures : racing);
+    if (!verdict.is_accepted) continue;
+    fmt::print(stderr, "mutant {} is accepted, but {}\n", seed, verdict.race);
+    write_file(fmt::format("race-{}.tdl", seed), sample.source());
+  }
+  fmt::print("{} of {} accepted mutants raced, and {} of {} refused ones\n", failures, accepted,
+             racing, refused);
+  return failures == 0 ? 0 : 1;
+}
+
 int campaign(const std::vector<std::string>& words) {
   const auto is_number = [&](std::size_t i) {
     return !words[i].empty() && words[i].find_first_not_of("0123456789") == std::string::npos;
@@ -91,6 +116,8 @@ int campaign(const std::vector<std::string>& words) {
     fmt::print("{}", generate(std::stoull(words[1])).source());
     return 0;
   }
+  if (words.size() == 3 && words[0] == "--races" && is_number(1) && is_number(2))
+    return race_campaign(std::stoull(words[1]), std::stoull(words[2]));
   const bool shrinks = words.size() == 3;
   if ((!shrinks && (words.size() != 4 || words[3] != "--no-shrink")) ||
       !Device::is_name(words[0]) || !is_number(1) || !is_number(2)) {
