@@ -16,6 +16,14 @@ using ir::Op;
 
 using Conflict = std::pair<const Access*, const Access*>;
 
+/// An accumulation by its places in the source.
+using Sharing = std::tuple<const SourceFile*, std::uint32_t, std::string>;
+
+Sharing sharing_of(const ir::Function& function, const Accumulation& accumulation) {
+  const Location& loop = function[accumulation.loop].where;
+  return {loop.file, loop.begin, function[accumulation.storage].name};
+}
+
 /// The common case, which needs no solver: each index of the loop is a subscript of both.
 bool share_indices(const Node& loop, const Node& a, const Node& b) {
   return std::all_of(loop.indices().begin(), loop.indices().end(), [&](Id index) {
@@ -81,7 +89,9 @@ std::string ways_out(const Node& storage, const Node& write, const Node& other) 
 
 class RaceCheck {
  public:
-  explicit RaceCheck(const ir::Function& function) : function_(function), ranges_(function) {}
+  /// With `shared`, all other storage is known to be owned.
+  RaceCheck(const ir::Function& function, const std::set<Sharing>* shared)
+      : function_(function), shared_(shared), ranges_(function) {}
 
   std::vector<Accumulation> run() {
     Guards none;
@@ -157,6 +167,9 @@ class RaceCheck {
     const Accumulation shared{loop, storage, first.op == Op::prefix ? Op::prefix : first.combine};
     if (only_accumulates && !function_[storage].is_array()) return accumulations_.push_back(shared);
     if (function_[loop].is_generated) return;
+    if (shared_ != nullptr &&
+        !(only_accumulates && shared_->contains(sharing_of(function_, shared))))
+      return;
     const auto conflict = find_conflict(loop, accesses);
     if (!conflict) return;
     if (only_accumulates) return accumulations_.push_back(shared);
@@ -169,6 +182,7 @@ class RaceCheck {
   }
 
   const ir::Function& function_;
+  const std::set<Sharing>* shared_;
   Ranges ranges_;
   std::vector<Accumulation> accumulations_;
   std::set<Id> counters_;  ///< of the loop being checked
@@ -178,7 +192,15 @@ class RaceCheck {
 }  // namespace
 
 std::vector<Accumulation> check_races(const ir::Function& function) {
-  return RaceCheck(function).run();
+  return RaceCheck(function, nullptr).run();
+}
+
+std::vector<Accumulation> same_accumulations(const ir::Function& function,
+                                             const ir::Function& proved,
+                                             const std::vector<Accumulation>& known) {
+  std::set<Sharing> shared;
+  for (const Accumulation& accumulation : known) shared.insert(sharing_of(proved, accumulation));
+  return RaceCheck(function, &shared).run();
 }
 
 }  // namespace treadle::analysis

@@ -18,4 +18,10 @@ struct Accumulation {
 /// both accesses.
 std::vector<Accumulation> check_races(const ir::Function& function);
 
+/// The accumulations of `function`, which deals out the iterations of `proved` in another way and
+/// so cannot race either. `known` are those of `proved`.
+std::vector<Accumulation> same_accumulations(const ir::Function& function,
+                                             const ir::Function& proved,
+                                             const std::vector<Accumulation>& known);
+
 }  // namespace treadle::analysis

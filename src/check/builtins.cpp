@@ -143,7 +143,14 @@ Term Scope::array_argument(const Node& node, const Type* hint) {
 
 Term Scope::conversion(const Node& node, const Type& type) {
   if (type.is_complex()) return complex_number(node, type.scalar);
-  const Node& argument = *arguments_of(node, 1, 1)[0];
+  const Nodes nodes = arguments_of(node, 1, 2);
+  // A fault of types, and not of the count, as `C(re, im)` in generic code suits some types.
+  if (nodes.size() == 2) {
+    throw Diagnostic("type-mismatch", nodes[1]->where,
+                     fmt::format("`{}` has no imaginary part", type.spelling()),
+                     "only `c32` and `c64` are made of two numbers");
+  }
+  const Node& argument = *nodes[0];
   const bool needs_u64 = argument.kind == Is::integer && type.scalar == Scalar::u64;
   Term value = expression(argument, needs_u64 ? &type : nullptr);
   if (value.type.is_complex()) mismatch(value, "a real number", "take `.re`, `.im` or `abs`");

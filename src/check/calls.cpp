@@ -86,6 +86,18 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
   const auto pattern = [&](std::size_t i) {
     return checker_.signature_type(function, parameters[i].type, types);
   };
+  // A lambda's result has a type of its own, unless it is a literal or feeds its parameters.
+  const auto is_left_to_a_lambda = [&](const std::string& name) {
+    bool is_given = false;
+    for (const auto& [i, closure] : chosen.functions) {
+      const std::vector<Node>& parts = parameters[i].type.children;
+      const auto has_it = [&](const Node& part) { return mentions(part, name); };
+      if (std::any_of(parts.begin(), parts.end() - 1, has_it)) return false;
+      is_given = is_given || (has_it(parts.back()) && closure->lambda != nullptr &&
+                              literal_kind(closure->lambda->last()) == Literal::no);
+    }
+    return is_given;
+  };
   std::vector<Term> terms(parameters.size());
   for (const Literal kind : {Literal::no, Literal::real, Literal::integer}) {
     // What the typed arguments leave open, functions and the context may settle before literals do.
@@ -98,7 +110,8 @@ std::vector<Term> Scope::arguments(Definition function, const Node& node, const 
     if (kind == Literal::real && hint != nullptr && hint->kind == Type::Kind::scalar &&
         hint->scalar != Scalar::boolean) {
       const Type result = checker_.signature_type(function, function->type, types);
-      if (result.kind == Type::Kind::parameter) bind_type_parameters(result, *hint, types);
+      if (result.kind == Type::Kind::parameter && !is_left_to_a_lambda(result.name))
+        bind_type_parameters(result, *hint, types);
     }
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (terms[i] || literal_kind(*nodes[i]) != kind) continue;

@@ -72,7 +72,7 @@ Scope::Callable Scope::capture(const Node& lambda) {
   Closure closure{&module_, &lambda, {}, types_};
   for (std::size_t i = 0; i + 1 < lambda.children.size(); ++i)
     closure.parameters.push_back(sized_type(lambda[i][0]).type);
-  Term captures{Kind::record, {}, lambda.where};
+  Term captures{Kind::captures, {}, lambda.where};
   const FreeNames free(lambda);
   for (const auto& [text, is_value] : free.is_value) {
     const Meaning* meaning = local(text);

@@ -27,6 +27,7 @@ enum class Kind {
   call,         // arguments; `callee`
   mapped_call,  // the same, element by element
   record,       // fields
+  captures,     // the variables that a lambda reads, as a record of views
   array,        // elements
   conditional,  // condition, block, block?
   reduce,       // array, first?; `op`

@@ -41,14 +41,22 @@ ir::Function Lowered::reference() const {
 
 Lowered lower_and_check(const check::Instance& instance) {
   lower::SharedArrays shared;
-  while (true) {
-    Lowered lowered{lower::lower(instance, shared)};
+  const auto lower_as = [&](lower::Chunks chunks) {
+    Lowered lowered{lower::lower(instance, shared, chunks)};
     ir::verify(lowered.as_written, "lowering");
     lowered.normalised = lowered.as_written;
     passes::normalise(lowered.normalised);
+    return lowered;
+  };
+  while (true) {
     try {
-      lowered.accumulations = analysis::check_races(lowered.normalised);
-      return lowered;
+      Lowered uncut = lower_as(lower::Chunks::uncut);
+      uncut.accumulations = analysis::check_races(uncut.normalised);
+      if (!shared.has_chunked_loops) return uncut;
+      Lowered cut = lower_as(lower::Chunks::cut);
+      cut.accumulations =
+          analysis::same_accumulations(cut.normalised, uncut.normalised, uncut.accumulations);
+      return cut;
     } catch (const Diagnostic& race) {
       if (!shared.learn_from(race)) throw;
     }

@@ -39,8 +39,8 @@ Id are_apart(ir::Builder& builder, const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
-ir::Function lower(const check::Instance& entry, SharedArrays& shared) {
-  return Lowering(shared).entry(entry);
+ir::Function lower(const check::Instance& entry, SharedArrays& shared, Chunks chunks) {
+  return Lowering(shared, chunks).entry(entry);
 }
 
 const check::Instance& Lowering::callee(const Term& term) const {
@@ -61,7 +61,9 @@ Parts Lowering::call(const Term& term) {
     arguments.push_back(view(operands[i]));
     for (Tensor& leaf : arguments.back()) {
       const check::Variable& parameter = instance.parameter(i);
-      if (is_inout) continue;
+      // A copy of a vector would read the elements that other iterations own.
+      const bool stays_a_view = !has_inout && !is_exposed && is_from_outside_the_loop(leaf);
+      if (is_inout || stays_a_view) continue;
       const bool is_read_now = is_exposed || (!leaf.is_view() && leaf.may_change && has_inout);
       leaf = is_read_now ? kept(leaf, parameter.name) : deferred(leaf, parameter, parameter.name);
     }

@@ -101,6 +101,11 @@ void Lowering::require_in_bounds(Id condition, Text text) {
   if (id != Id::none) function_[id].is_unchecked = is_unchecked_;
 }
 
+void Lowering::assume(Id condition) {
+  const Id id = require(condition, "the compiler assumed something that is false");
+  if (id != Id::none) function_[id].is_unchecked = true;
+}
+
 void Lowering::message(const Term& term) {
   const bool is_assertion = term.kind == Kind::assertion;
   const std::vector<Parts> operands = values(term.operands);

@@ -37,7 +37,7 @@ Ids loaded(ir::Builder& b, std::span<const Cell> cells) {
 
 }  // namespace
 
-void ChunkedLoop::finish(Id id) {
+void ChunkedLoop::finish(Id id, Chunks form) {
   ir::Node& loop = b_.function[id];
   if (partials_.empty()) return b_.place(id);
   bool is_interleaved = true;
@@ -51,6 +51,7 @@ void ChunkedLoop::finish(Id id) {
       }
     });
   }
+  if (form == Chunks::uncut) return place_uncut(id);
   Ids extents;
   for (const Id index : loop.indices()) {
     const Ids& bounds = b_[index].operands;
@@ -73,6 +74,35 @@ void ChunkedLoop::finish(Id id) {
     deliver(partials, is_nested_ ? chunks.chunks : b_.i64(1));
   }
   b_.where = where_;
+}
+
+void ChunkedLoop::place_uncut(Id loop) {
+  const Id zero = b_.i64(0);
+  const Id one = b_.i64(1);
+  b_.function[chunk_].op = Op::convert;
+  b_.function[chunk_].operands = {zero};
+  b_.place(chunk_);
+  for (const Partials& partials : partials_) {
+    for (const Id array : partials.arrays) b_.function[array].operands[0] = one;
+    for (const Ids& all : {partials.arrays, partials.running}) {
+      for (const Id storage : all) {
+        b_.place(storage);
+        b_.function[loop].pins.disjoint.push_back(storage);
+      }
+    }
+  }
+  b_.place(loop);
+  for (const Partials& partials : partials_) {
+    b_.where = partials.where;
+    store_running(partials);
+    deliver(partials, one);
+  }
+  b_.where = where_;
+}
+
+void ChunkedLoop::store_running(const Partials& partials) {
+  for (std::size_t i = 0; i < partials.running.size(); ++i)
+    b_.store_at(partials.arrays[i], b_.load(partials.running[i]), chunk_);
 }
 
 ChunkedLoop::Split ChunkedLoop::split(Id count, bool is_interleaved) {
@@ -126,10 +156,7 @@ void ChunkedLoop::cut(ir::Node& loop, const Ids& extents, const Split& split, bo
       iteration(
           b_.delinearise(b_.lossless(Op::add, start, is_interleaved ? chunk_ : step), extents), 0);
     });
-    for (const Partials& partials : partials_) {
-      for (std::size_t i = 0; i < partials.running.size(); ++i)
-        b_.store_at(partials.arrays[i], b_.load(partials.running[i]), chunk_);
-    }
+    for (const Partials& partials : partials_) store_running(partials);
   });
 }
 
@@ -173,9 +200,10 @@ void ChunkedLoop::deliver(const Partials& partials, Id chunks) {
   const auto for_bin = [&](const Ids& bin) {
     Total target = partials.target;
     for (Cell& cell : target.cells) {
+      for (std::size_t i = 0; i < bin.size(); ++i) cell.at[partials.bin_axes[i]] = Id::none;
       auto next = bin.begin();
       for (Id& subscript : cell.at)
-        subscript = is_invariant(subscript) ? recomputed(subscript) : *next++;
+        subscript = subscript == Id::none ? *next++ : recomputed(subscript);
     }
     b_.counted(b_.i64(0), chunks, [&](Id chunk) { join_slot(target, partials, chunk, bin); });
   };

@@ -1,4 +1,6 @@
 // Statements and loops.
+#include <utility>
+
 #include <algorithm>
 
 #include "lower/lowering.hpp"
@@ -117,6 +119,7 @@ Id Lowering::parallel_loop(const Ids& begins, const Ids& ends,
   --parallel_depth_;
   open_loops_.pop_back();
   if (chunked.has_totals()) {
+    shared_.has_chunked_loops = true;
     Id count = b.real(Scalar::f32, 1);
     for (std::size_t i = 0; i < ends.size(); ++i) {
       const Id span =
@@ -127,7 +130,7 @@ Id Lowering::parallel_loop(const Ids& begins, const Ids& ends,
     require(b.less(count, b.real(Scalar::f32, 0x1p62)),
             "a parallel loop cannot have 2^62 iterations or more");
   }
-  chunked.finish(apart[0]);
+  chunked.finish(apart[0], chunks_);
   return apart[0];
 }
 
@@ -185,7 +188,7 @@ void Lowering::range_loop(const Term& term) {
       for (std::size_t i = 0; i < count; ++i) bind_index(i, indices[i]);
       iteration(Id::none, term[count]);
     });
-    function_[loop].pins = term.pins;
+    function_[loop].pins.disjoint = std::exchange(function_[loop].pins, term.pins).disjoint;
     for (const Term& array : term.promised) {
       for (const Tensor& leaf : view(array)) function_[loop].pins.disjoint.push_back(leaf.storage);
     }

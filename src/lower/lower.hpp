@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/term.hpp"
+#include "lower/partials.hpp"
 #include "lower/shared_arrays.hpp"
 
 namespace treadle::lower {
@@ -11,6 +12,6 @@ namespace treadle::lower {
 ///
 /// Parameters and results are numbered slots: for each leaf, its extents and then the leaf itself.
 /// The `inout` parameters follow the result. Throws a Diagnostic.
-ir::Function lower(const check::Instance& entry, SharedArrays& shared);
+ir::Function lower(const check::Instance& entry, SharedArrays& shared, Chunks chunks);
 
 }  // namespace treadle::lower

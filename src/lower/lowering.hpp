@@ -18,7 +18,7 @@ Ids with_byte_dots(ir::Builder& builder, const Ids& terms);
 
 class Lowering {
  public:
-  explicit Lowering(SharedArrays& shared) : shared_(shared) {}
+  Lowering(SharedArrays& shared, Chunks chunks) : shared_(shared), chunks_(chunks) {}
 
   ir::Function entry(const check::Instance& instance);
 
@@ -85,6 +85,8 @@ class Lowering {
     return check(condition, std::move(text));
   }
   void require_in_bounds(Id condition, Text text);
+  /// States what always holds. Only the interpreter checks it.
+  void assume(Id condition);
   void message(const Term& term);
 
   // values.cpp
@@ -148,6 +150,8 @@ class Lowering {
   Tensor stored(const Tensor& tensor, const std::string& name);
   /// The value as it is now, whatever is assigned later, and computed only once.
   Tensor kept(const Tensor& tensor, const std::string& name = {});
+  /// Whether it is a view of an array that was declared outside the innermost parallel loop.
+  bool is_from_outside_the_loop(const Tensor& tensor) const;
   void write(const Tensor& place, const Tensor& source);
   bool overlaps(const Tensor& source, const Parts& places, std::size_t own);
   std::pair<Parts, Parts> sides(const Term& term);
@@ -178,6 +182,7 @@ class Lowering {
                const Term* call = nullptr);
 
   SharedArrays& shared_;
+  Chunks chunks_;
   ir::Function function_;
   ir::Builder builder_{function_, function_.body};
   bool is_unchecked_ = false;

@@ -9,6 +9,16 @@ namespace treadle::lower {
 
 using ir::Op;
 
+namespace {
+
+bool same_value(const ir::Function& function, Id a, Id b) {
+  return same_expression(function, a, b) ||
+         (function[a].op == Op::load && function[b].op == Op::load &&
+          function[a].operands == function[b].operands);
+}
+
+}  // namespace
+
 void join_into(ir::Builder& b, const Total& total, const Ids& later, const Join& join) {
   const auto store = [&](const Ids& values) {
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -60,6 +70,21 @@ std::vector<std::size_t> ChunkedLoop::varying_axes(const Cell& cell) const {
   return axes;
 }
 
+/// The axes on which every cell has the same subscript, but for the chunks of a loop further out.
+std::vector<std::size_t> ChunkedLoop::common_axes(const Total& total) const {
+  const Cell& first = total.cells[0];
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < first.at.size(); ++axis) {
+    const auto agrees = [&](const Cell& cell) {
+      return axis < cell.at.size() && same_expression(b_.function, cell.at[axis], first.at[axis]);
+    };
+    if (b_[first.storage].operands[axis] != Id::none &&
+        std::all_of(total.cells.begin(), total.cells.end(), agrees))
+      axes.push_back(axis);
+  }
+  return axes;
+}
+
 void ChunkedLoop::refuse(const Partials& partials, const Location& other,
                          std::string_view use) const {
   Diagnostic diagnostic("race", partials.where,
@@ -76,14 +101,10 @@ ChunkedLoop::Partials* ChunkedLoop::partials_for(const Total& total,
                                                  const std::vector<std::size_t>& bin_axes,
                                                  const Join& join) {
   const ir::Function& function = b_.function;
-  const auto same_value = [&](Id a, Id b) {
-    return same_expression(function, a, b) ||
-           (b_[a].op == Op::load && b_[b].op == Op::load && b_[a].operands == b_[b].operands);
-  };
   const auto are_same = [&](const Cell& a, const Cell& b) {
     for (std::size_t axis = 0; a.storage == b.storage && axis < a.at.size(); ++axis) {
       const bool is_bin = std::count(bin_axes.begin(), bin_axes.end(), axis) > 0;
-      if (!is_bin && !same_value(a.at[axis], b.at[axis])) return false;
+      if (!is_bin && !same_value(function, a.at[axis], b.at[axis])) return false;
     }
     return a.storage == b.storage;
   };
@@ -110,19 +131,30 @@ ChunkedLoop::Partials* ChunkedLoop::partials_for(const Total& total,
   return nullptr;
 }
 
-Total ChunkedLoop::partial_of(const Total& total, const Join& join) {
-  const std::vector<std::size_t> bin_axes = varying_axes(total.cells[0]);
-  Ids bin;
-  for (const std::size_t axis : bin_axes) bin.push_back(total.cells[0].at[axis]);
+Total ChunkedLoop::partial_of(const Total& total, const Join& join,
+                              std::set<std::size_t>& chosen_by) {
+  const std::vector<std::size_t> common = common_axes(total);
   // Windows that slide over an array are no bins, and are left for the race prover to refuse.
   for (const Cell& cell : total.cells) {
-    const auto is_same = [&](std::size_t axis, Id index) {
-      return same_expression(b_.function, cell.at[axis], index);
-    };
-    if (varying_axes(cell) != bin_axes ||
-        !std::equal(bin_axes.begin(), bin_axes.end(), bin.begin(), is_same))
-      return total;
+    if (!std::ranges::includes(common, varying_axes(cell))) return total;
   }
+  for (const std::size_t axis : varying_axes(total.cells[0])) chosen_by.insert(axis);
+  // Two fixed subscripts that might be equal also need bins.
+  for (const Partials& known : partials_) {
+    const Cell& other = known.target.cells[0];
+    for (const std::size_t axis : common) {
+      if (other.storage != total.cells[0].storage) break;
+      const Id subscript = total.cells[0].at[axis];
+      const bool are_constants =
+          b_.function.integer(subscript) && b_.function.integer(other.at[axis]);
+      if (!are_constants && !same_value(b_.function, subscript, other.at[axis]))
+        chosen_by.insert(axis);
+    }
+  }
+  std::vector<std::size_t> bin_axes;
+  std::ranges::set_intersection(common, chosen_by, std::back_inserter(bin_axes));
+  Ids bin;
+  for (const std::size_t axis : bin_axes) bin.push_back(total.cells[0].at[axis]);
   Partials* partials = partials_for(total, bin_axes, join);
   if (partials == nullptr) {
     partials = &partials_.emplace_back(Partials{total, bin_axes, join, b_.where});

@@ -28,6 +28,10 @@ struct Join {
 /// Joins `later` into `total`, with plain loads and stores.
 void join_into(ir::Builder& builder, const Total& total, const Ids& later, const Join& join);
 
+/// Cutting a loop hides its indices behind divisions, so the race prover is given it uncut: with
+/// one partial result that is promised not to race. That form is not for running.
+enum class Chunks { uncut, cut };
+
 /// A parallel loop under construction, and the totals from outside that it joins into.
 class ChunkedLoop {
  public:
@@ -40,11 +44,12 @@ class ChunkedLoop {
   /// Whether the iterations reach `total` by different subscripts.
   bool varies(const Total& total) const { return !varying_axes(total.cells[0]).empty(); }
 
-  /// What the body joins into in place of `total`.
-  Total partial_of(const Total& total, const Join& join);
+  /// What the body joins into in place of `total`. The axes whose subscripts vary are added to
+  /// `chosen_by`, so that every site has the same bins.
+  Total partial_of(const Total& total, const Join& join, std::set<std::size_t>& chosen_by);
   /// Appends `loop`, which stands in no region yet, and the code that gathers its partial results.
   /// Throws a Diagnostic if the body has another use for one of the totals.
-  void finish(Id loop);
+  void finish(Id loop, Chunks chunks);
 
  private:
   struct Partials {
@@ -65,6 +70,7 @@ class ChunkedLoop {
   bool is_invariant(Id value) const;
   Id recomputed(Id invariant);
   std::vector<std::size_t> varying_axes(const Cell& cell) const;
+  std::vector<std::size_t> common_axes(const Total& total) const;
   Partials* partials_for(const Total& total, const std::vector<std::size_t>& bin_axes,
                          const Join& join);
   [[noreturn]] void refuse(const Partials& partials, const Location& other,
@@ -73,6 +79,8 @@ class ChunkedLoop {
   static Total slot(const Partials& partials, Id chunk, const Ids& bin);
 
   // chunks.cpp
+  void place_uncut(Id loop);
+  void store_running(const Partials& partials);
   Split split(Id count, bool is_interleaved);
   void cut(ir::Node& loop, const Ids& extents, const Split& split, bool is_interleaved);
   void join_slot(const Total& total, const Partials& partials, Id chunk, const Ids& bin);

@@ -112,10 +112,9 @@ void Lowering::accumulate(Total total, const Ids& later, const Join& join) {
   const Id storage = total.cells[0].storage;
   for (ChunkedLoop* loop : open_loops_) {
     if (!loop->is_outside(storage)) continue;
-    if (loop->varies(total) &&
-        !shared_.contains(loop->where(), function_[storage].name, builder_.where))
-      continue;
-    total = loop->partial_of(total, join);
+    SharedArrays::Use& use = shared_.use_of(loop->where(), function_[storage].name, builder_.where);
+    if (!use.is_shared && loop->varies(total)) continue;
+    total = loop->partial_of(total, join, use.bin_axes);
   }
   join_into(builder_, total, later, join);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "base/source.hpp"
 
@@ -10,15 +12,19 @@ namespace treadle::lower {
 
 /// In `best[k] = join(best[k], v)`, an iteration either owns the element or accumulates into it,
 /// and only the race prover can tell. Lowering first assumes that it is owned, and is run again for
-/// each array that turns out to be shared.
+/// each array that turns out to be shared, or to need bins along more axes.
 class SharedArrays {
  public:
-  /// Whether the iterations of `loop` are known to share `array`, which is joined into at `site`.
-  bool contains(const Location& loop, const std::string& array, const Location& site) {
-    const Key key{loop.file, loop.begin, array};
-    if (shared_.contains(key)) return true;
-    guesses_.push_back({key, loop, site});
-    return false;
+  struct Use {
+    bool is_shared = false;
+    std::set<std::size_t> bin_axes;  ///< those that any site has chosen by so far
+  };
+
+  /// How the iterations of `loop` are taken to use `array`, which is joined into at `site`.
+  Use& use_of(const Location& loop, const std::string& array, const Location& site) {
+    Use& use = uses_[{loop.file, loop.begin, array}];
+    guesses_.push_back({&use, use.bin_axes.size(), loop, site});
+    return use;
   }
 
   /// Whether `race` refutes a guess, so that lowering again may succeed.
@@ -31,23 +37,27 @@ class SharedArrays {
              std::any_of(race.notes.begin(), race.notes.end(),
                          [&](const Diagnostic::Note& note) { return is_there(note.where); });
     };
-    const std::size_t known = shared_.size();
-    for (const Guess& guess : guesses_) {
-      if (names(guess.loop) && names(guess.site)) shared_.insert(guess.key);
+    bool has_learnt = false;
+    for (const Guess& guess : std::exchange(guesses_, {})) {
+      if (race.name != "race" || !names(guess.loop) || !names(guess.site)) continue;
+      has_learnt = has_learnt || !guess.use->is_shared || guess.use->bin_axes.size() > guess.axes;
+      guess.use->is_shared = true;
     }
-    guesses_.clear();
-    return shared_.size() > known;
+    return has_learnt;
   }
+
+  bool has_chunked_loops = false;
 
  private:
   using Key = std::tuple<const SourceFile*, std::uint32_t, std::string>;
   struct Guess {
-    Key key;
+    Use* use;
+    std::size_t axes;
     Location loop;
     Location site;
   };
 
-  std::set<Key> shared_;
+  std::map<Key, Use> uses_;
   std::vector<Guess> guesses_;
 };
 

@@ -127,6 +127,11 @@ Tensor Lowering::kept(const Tensor& tensor, const std::string& name) {
   return tensor.is_view() && !tensor.may_change ? tensor : stored(tensor, name);
 }
 
+bool Lowering::is_from_outside_the_loop(const Tensor& tensor) const {
+  return tensor.is_view() && !tensor.shape.empty() && !open_loops_.empty() &&
+         open_loops_.back()->is_outside(tensor.storage);
+}
+
 void Lowering::write(const Tensor& place, const Tensor& source) {
   if (parallel_depth_ == 0 && place.is_whole() && source.is_whole() &&
       !is_vector(function_, place.shape) && function_[source.storage].op != Op::table) {

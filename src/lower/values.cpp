@@ -12,6 +12,17 @@ namespace treadle::lower {
 
 using ir::Op;
 
+namespace {
+
+Id is_inside(ir::Builder& b, const Ids& indices, const Ids& shape) {
+  Id all = b.boolean(true);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    all = b.both(all, b.apply(Op::in_range, {indices[axis], shape[axis]}));
+  return all;
+}
+
+}  // namespace
+
 Parts Lowering::view(const Term& term) {
   const Within within(*this, term.where);
   switch (term.kind) {
@@ -44,6 +55,13 @@ Parts Lowering::view(const Term& term) {
     case Kind::foreign:
     case Kind::is_provided: return foreign(term);
     case Kind::call: return call(term);
+    case Kind::captures: {
+      Parts parts;
+      for (const Term& variable : term.operands) {
+        for (Tensor& leaf : view(variable)) parts.push_back(std::move(leaf));
+      }
+      return parts;
+    }
     case Kind::record: {
       Parts parts;
       for (const Parts& field : values(term.operands))
@@ -182,9 +200,15 @@ Parts Lowering::reshaped(const Term& term) {
   require_possible(to);
   require(builder_.equal(builder_.product(from), builder_.product(to)), "an array of shape ", from,
           " cannot take the shape ", to);
-  const auto map = [this, from, to](const Ids& indices) {
+  const bool is_part = is_from_outside_the_loop(parts[0]) && !parts[0].is_whole();
+  const auto map = [this, from, to, is_part](const Ids& indices) {
     Ids inner =
         builder_.delinearise(builder_.linearise(std::span(indices).first(to.size()), to), from);
+    if (is_part) {
+      // That it stays in the part takes products of sizes to show, so the race prover is told.
+      assume(builder_.either(builder_.invert(is_inside(builder_, indices, to)),
+                             is_inside(builder_, inner, from)));
+    }
     inner.insert(inner.end(), indices.begin() + std::ssize(to), indices.end());
     return inner;
   };

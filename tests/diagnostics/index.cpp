@@ -196,6 +196,7 @@ std::vector<Case> function_cases() {
   const std::string apply = "fn apply(x: f32, g: fn(f32) -> f32) -> f32 { return g(x); } ";
   const std::string joins =
       "@associative fn last(a: f32, b: f32) -> f32 { return b; } "
+      "@associative fn lasts(a: [2]f32, b: [2]f32) -> [2]f32 { return b; } "
       "@associative fn first(a: f32, b: f32) -> f32 { return a; } ";
   const auto in_loop = [&](const std::string& body) {
     return joins + in_function("var s: f32; parallel i in 0..n { " + body + " }");
@@ -236,8 +237,10 @@ std::vector<Case> function_cases() {
       {"race", in_loop("$s = last(s, x[i]); s = first(s, 1);"),
        "one iteration accumulates into `s` while another accumulates into it with a different "
        "function"},
-      {"race", in_loop("$y[k] = last(y[k], x[i]); y[0] = last(y[0], 1);"),
-       "one iteration accumulates into `y` while another accumulates into a part that may overlap"},
+      {"race",
+       joins + in_function("var m: [2, 2]f32; parallel i in 0..n { $m[0] = lasts(m[0], [x[i], 1]); "
+                           "m[.., 0] = lasts(m[.., 0], [1, 1]); }"),
+       "one iteration accumulates into `m` while another accumulates into a part that may overlap"},
       {"race", in_loop("s = last(s, x[i]); $y[i / 2] = 1;"),
        "two iterations may both write an element of `y`"},
       {"syntax", "extern $fn h();", "expected the provider in quotes, found `fn`"},
@@ -264,6 +267,7 @@ std::vector<Case> number_cases() {
       {"type-mismatch", in_function("y[0] = $c32(1);"), "expected `f32`, found `c32`"},
       {"type-mismatch", in_function("let a = f32($c32(1));"),
        "expected a real number, found `c32`"},
+      {"type-mismatch", in_function("let a = f32(1, $2);"), "`f32` has no imaginary part"},
       {"bad-operand", in_function("let a = $c32(1) < 2;"), "`<` takes real numbers, not `c32`"},
       {"bad-operand", in_function("let a = $erf(c32(1));"), "`erf` takes floats, not `c32`"},
       {"unknown-field", in_function("let a = $c32(1).real;"), "`c32` has no field `real`"},
@@ -368,6 +372,24 @@ TEST(Diagnostics, ProgramsThatExplodeAreRefused) {
                  "the source nests more than 256 levels deep [too-deep]");
   expect_refusal(in_function("let t = (1, 1);" + repeated("let t = (t, t);", 40)),
                  "a type has at most 8 axes and 1024 fields in all [too-large]");
+}
+
+TEST(Diagnostics, UnrollingPastItsLimitIsRefused) {
+  const auto heading = [](const std::string& loops) {
+    const std::string source =
+        "pub fn f(inout x: [n]i64) { parallel i in 0..n {\n" + loops + " { x[i] *= x[i] + j; }" +
+        repeated("}", static_cast<int>(std::count(loops.begin(), loops.end(), '{'))) + " } }";
+    const std::string error =
+        error_of([&] { Program::compile(source, "case.tdl").emit("f", EmitTarget::cuda); });
+    return error.substr(0, error.find('\n'));
+  };
+  const std::string refusal =
+      ": error: unrolled, this loop would have over 65536 operations [too-large]";
+  EXPECT_EQ(heading("@unroll for j in 0..100"), "");
+  EXPECT_EQ(heading("@unroll for j in 0..1 << 62"), "case.tdl:2:9" + refusal);
+  EXPECT_EQ(heading("@unroll for k in 0..1000, j in 0..1000"), "case.tdl:2:9" + refusal);
+  EXPECT_TRUE(
+      heading(repeated("@unroll for k in 0..4 { ", 40) + "for j in 0..n").ends_with(refusal));
 }
 
 }  // namespace

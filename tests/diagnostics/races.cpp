@@ -68,6 +68,28 @@ TEST(Races, FlatIndices) {
   expect_proved("parallel t in 0..s { for i in t..n by s { x[i] = 1; } }", {{"0..s", "0..=s"}});
 }
 
+TEST(Races, ReshapedTiles) {
+  expect_proved("parallel b in 0..n / s { reshape(x[b * s..b * s + s], h, w) = 1; }",
+                {{"b * s + s]", "b * s + s + 1]"}});
+  expect_proved(
+      "parallel y in 0..h by s, i in 0..w by k { reshape(a[y..y + s, i..i + k], k, s) = 1; }",
+      {{"by s", "by s - 1"}, {"by k", "by k - 1"}});
+}
+
+TEST(Races, AnOwnedElementOfAVectorThroughACall) {
+  expect_proved("var v: [4]i64; let at = |j| v[j]; parallel i in 0..4 { v[i] = at(i) + 1; }",
+                {{"at(i)", "at(3 - i)"}});
+}
+
+TEST(Races, BesideAnAssociativeFunction) {
+  expect_proved(R"(var z = c32(1);
+                   parallel y in i64(u8(k))..h, i in clamp(s, 0, 8)..w {
+                     z *= c32(a[y, w - 1 - i], 1);
+                     a[y, w - 1 - i] = 0;
+                   })",
+                {{"a[y, w - 1 - i], 1", "a[y, w - 2 - i], 1"}});
+}
+
 TEST(Races, RedBlackSweeps) {
   const std::string update = "a[y, i] = a[y - 1, i] + a[y + 1, i] + a[y, i - 1] + a[y, i + 1];";
   expect_proved("parallel y in 1..h - 1, i in 1..w - 1 { if (y + i) % 2 == k { " + update + " } }",
