@@ -17,9 +17,11 @@
 namespace treadle::generator {
 namespace {
 
-constexpr const char* usage = R"(usage: generator_campaign DEVICE FIRST_SEED COUNT [--no-shrink]
+constexpr const char* usage =
+    R"(usage: generator_campaign DEVICE FIRST_SEED COUNT [SIZE [--no-shrink]]
        generator_campaign --races FIRST_SEED COUNT
-       generator_campaign --print SEED
+       generator_campaign --print SEED [SIZE]
+SIZE is 1 for the small programs of the tests, and 3 or more for large ones.
 Each program that fails is written to seed-SEED.tdl in the current folder, and then shrunk there.
 With --races, a mutant that is accepted and races is written to race-SEED.tdl.
 )";
@@ -110,17 +112,21 @@ int race_campaign(std::uint64_t first, std::uint64_t count) {
 
 int campaign(const std::vector<std::string>& words) {
   const auto is_number = [&](std::size_t i) {
-    return !words[i].empty() && words[i].find_first_not_of("0123456789") == std::string::npos;
+    return i < words.size() && !words[i].empty() &&
+           words[i].find_first_not_of("0123456789") == std::string::npos;
   };
-  if (words.size() == 2 && words[0] == "--print" && is_number(1)) {
-    fmt::print("{}", generate(std::stoull(words[1])).source());
+  const auto size_at = [&](std::size_t i) {
+    return i >= words.size() ? 1 : is_number(i) ? std::stoi(words[i]) : 0;
+  };
+  if (words.size() <= 3 && is_number(1) && words[0] == "--print" && size_at(2) > 0) {
+    fmt::print("{}", generate(std::stoull(words[1]), size_at(2)).source());
     return 0;
   }
   if (words.size() == 3 && words[0] == "--races" && is_number(1) && is_number(2))
     return race_campaign(std::stoull(words[1]), std::stoull(words[2]));
-  const bool shrinks = words.size() == 3;
-  if ((!shrinks && (words.size() != 4 || words[3] != "--no-shrink")) ||
-      !Device::is_name(words[0]) || !is_number(1) || !is_number(2)) {
+  const bool shrinks = words.size() <= 4;
+  if ((!shrinks && (words.size() != 5 || words[4] != "--no-shrink")) || !is_number(1) ||
+      !is_number(2) || size_at(3) == 0 || !Device::is_name(words[0])) {
     fmt::print(stderr, "{}", usage);
     return 2;
   }
@@ -133,7 +139,7 @@ int campaign(const std::vector<std::string>& words) {
   std::uint64_t failures = 0;
   for (std::uint64_t seed = first; seed - first < count; ++seed) {
     if (seed != first && (seed - first) % 10 == 0) fmt::print(stderr, "at seed {}\n", seed);
-    const Sample sample = generate(seed);
+    const Sample sample = generate(seed, size_at(3));
     const auto found = trial(sample, device);
     if (!found) continue;
     ++failures;

@@ -7,7 +7,7 @@ namespace treadle::generator {
 
 bool Writer::has_elements(const Text& extent) const {
   const auto runs_over_it = [&](const Counter& counter) { return counter.extent == extent; };
-  return (extent != "n" && extent != "m" && extent != "length") ||
+  return (extent != "n" && extent != "m" && extent != "length" && !extent.starts_with("found")) ||
          std::any_of(scope_.counters.begin(), scope_.counters.end(), runs_over_it);
 }
 
@@ -26,7 +26,8 @@ Text Writer::index(const Text& extent, int depth) {
                             : one_of(counters) + word({" + 1", " - 1", " * 2"});
   }
   if (counters.empty() || percent(20)) {
-    return depth < 0 && percent(50) ? word({"0", extent + " - 1"}) : small(extent, depth);
+    return (depth < 0 || is_spent()) && percent(50) ? word({"0", extent + " - 1"})
+                                                    : small(extent, depth);
   }
   const Text pattern =
       extent == "n + 2"       ? word({"$0", "$0 + 1", "$0 + 2"})
@@ -97,6 +98,10 @@ std::optional<Text> Writer::reduction(Scalar type, int depth) {
   scope_.runs *= typical_count(extents);
   const Text array = fill("$0($1)", {name(type), source->text});
   const Text other = value(type, depth, extents);
+  if (percent(20)) {
+    return fill("reduce($0 $1 $2, $3, $4)", {array, type == Scalar::boolean ? "^" : "+", other,
+                                             literal(type), joining_function(type)});
+  }
   if (type == Scalar::boolean) return fill("$0($1 ^ $2)", {word({"any", "all"}), array, other});
   // Only a vector's floats are summed in a fixed order.
   if ((is_vector || !is_float(type)) && percent(60)) {

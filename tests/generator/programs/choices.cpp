@@ -22,7 +22,10 @@ Text base_of(const Text& extent) { return extent.find(" + ") != Text::npos ? "n"
 double typical_count(const Extents& extents) {
   double count = 1;
   for (const Text& extent : extents) {
-    count *= base_of(extent) == "n" ? 150 : std::isdigit(extent[0]) != 0 ? std::stoi(extent) : 8;
+    count *= base_of(extent) == "n" || extent.starts_with("found") ? 150
+             : extent.starts_with("side")                          ? 50
+             : std::isdigit(extent[0]) != 0                        ? std::stoi(extent)
+                                                                   : 8;
   }
   return count;
 }

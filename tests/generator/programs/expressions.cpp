@@ -5,6 +5,8 @@
 namespace treadle::generator {
 
 Text Writer::value(Scalar type, int depth, const Extents& extents) {
+  --values_left_;
+  if (is_spent()) depth = std::min(depth, 1);
   const auto compound = [&]() -> std::optional<Text> {
     const int inner = depth - 1;
     switch (below(16)) {
@@ -20,6 +22,14 @@ Text Writer::value(Scalar type, int depth, const Extents& extents) {
                     {value(Scalar::boolean, inner), value(type, inner), value(type, inner)});
       case 4: return pure_call(type, inner, extents);
       case 5: return percent(40) ? reduction(type, inner) : std::nullopt;
+      case 6:
+        if (!extents.empty() || percent(60)) return std::nullopt;
+        return call_with_lambda(type, inner);
+      case 7:
+        if (type == Scalar::boolean || percent(40)) return std::nullopt;
+        if (is_float(type)) return part_of_complex(type, inner, extents);
+        return percent(60) ? packed_operation(type, inner, extents)
+                           : wide_operation(type, inner, extents);
       default: return std::nullopt;
     }
   };

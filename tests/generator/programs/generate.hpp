@@ -27,6 +27,7 @@ struct Sample {
   std::string source() const;
 };
 
-Sample generate(std::uint64_t seed);
+/// The number of kernels and the length of each grow with `size`, from 1.
+Sample generate(std::uint64_t seed, int size = 1);
 
 }  // namespace treadle::generator

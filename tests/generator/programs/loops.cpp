@@ -98,11 +98,12 @@ std::optional<Text> Writer::parallel_loop() {
 Text Writer::parallel_body() {
   Text body = marked(scalar_declaration(true));
   const int shape = below(100);
-  const bool has_room = scope_.runs * 8 <= max_runs;
+  const bool has_room = !is_spent() && scope_.runs * 8 <= max_runs;
   if (scope_.parallel_depth == 1 && shape < 25 && has_room) {
     // Set-up, a heavy loop of varying length and a finish: the shape that refills lanes.
     body += marked(scalar_declaration(true));
-    body += statements(2 + below(3));
+    body += statements(1 + below(2));
+    allow_values(40);
     body += marked(while_loop(some_statements(5 + below(5))));
     return body + statements(below(2));
   }
@@ -122,7 +123,7 @@ Text Writer::parallel_over(const Extents& extents, const Text& target, const Bod
                            bool is_tiled) {
   if (scope_.parallel_depth == 0) --kernels_left_;
   Sharing sharing;
-  while (percent(35)) declare_shared(sharing);
+  while (percent(is_spent() ? 15 : 35)) declare_shared(sharing);
 
   const Nested nested(scope_);
   if (++scope_.parallel_depth == 1) scope_.first_local = scope_.places.size();

@@ -95,7 +95,7 @@ std::string first_race(const ir::Function& function, const std::vector<Input>& i
 
 Sample mutant(std::uint64_t seed) {
   std::mt19937_64 random(~seed);
-  Sample sample = seed % 16 == 0 ? generate(seed) : access_pattern(seed);
+  Sample sample = seed % 8 == 0 ? generate(seed) : access_pattern(seed);
   sample.draft = finished(sample.draft);
   for (std::uint64_t count = 1 + random() % 3; count > 0; --count) mutate(sample.draft, random);
   return sample;
@@ -103,30 +103,35 @@ Sample mutant(std::uint64_t seed) {
 
 Verdict judge(const Sample& sample) {
   driver::FrontEnd front_end;
+  bool is_accepted = true;
   try {
     front_end.check_module([&](check::Modules & modules) -> auto& {
       return modules.add_text(sample.source(), "generated.tdl");
     });
   } catch (const Error& error) {
     if (std::string_view(error.what()).find("[race]") == std::string::npos) return {};
+    is_accepted = false;
   }
   // The form that the rules are judged on has no loads whose values go unused.
   ir::Function function;
-  try {
-    std::vector<Value> defaults;
-    function = lower::lower(front_end.instance_for("main", {}, defaults, false));
-  } catch (const Diagnostic&) {
-    return {};
-  }
-  passes::normalise(function);
-  Verdict verdict{.is_well_formed = true};
+  Verdict verdict{.is_well_formed = true, .is_accepted = is_accepted};
   std::set<std::pair<ir::Id, ir::Id>> accumulated;
   try {
-    for (const analysis::Accumulation& each : analysis::check_races(function))
-      accumulated.emplace(each.loop, each.storage);
-    verdict.is_accepted = true;
+    std::vector<Value> defaults;
+    const check::Instance& main = front_end.instance_for("main", {}, defaults, false, {});
+    if (is_accepted) {
+      driver::Lowered lowered = driver::lower_and_check(main);
+      function = std::move(lowered.normalised);
+      for (const analysis::Accumulation& each : lowered.accumulations)
+        accumulated.emplace(each.loop, each.storage);
+    } else {
+      lower::SharedArrays none;
+      function = lower::lower(main, none, lower::Chunks::cut);
+      passes::normalise(function);
+    }
   } catch (const Diagnostic&) {
-    verdict.is_accepted = false;
+    if (is_accepted) throw;
+    return {};
   }
   // An update that the compiler takes as owned becomes a load and a store, and can race.
   const auto accumulates = [&](ir::Id loop, ir::Id storage) {

@@ -9,7 +9,7 @@ namespace treadle::generator {
 /// A short program around one loop whose proof needs arithmetic: tiles, colours, butterflies.
 Sample access_pattern(std::uint64_t seed);
 
-/// An access pattern, or for one seed in 16 a whole generated program, changed toward a race.
+/// An access pattern, or for one seed in 8 a whole generated program, changed toward a race.
 Sample mutant(std::uint64_t seed);
 
 struct Verdict {

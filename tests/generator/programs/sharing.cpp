@@ -27,10 +27,16 @@ Text exact_addend(Scalar type, const Text& addend) {
 
 /// Declares a variable for a use that needs it to start as zero, or that needs a companion.
 void Writer::declare_shared(Sharing& sharing) {
+  if (percent(10)) {
+    const Place pair{fresh("s"), integer_type(), {}, true};
+    sharing.before += fill("var $0: ($1, $1) = (1, 0);\n", {pair.text, name(pair.type)});
+    sharing.after += fill("var $0 = $0.0 + $0.1;\n", {pair.text});
+    sharing.accumulators[pair.text] = defined("compose");
+    return scope_.places.push_back(pair);
+  }
   const Text use = word({"+", "+", "+", "prefix", "append", "append", "atomic_add",
                          percent(50) ? "ticket" : "claim", percent(50) ? "exchange" : "retry"});
   const bool is_atomic = atomic_uses.contains(use);
-  if (!has_atomics_ && (is_atomic || use == "atomic_add")) return;
   Place place{fresh("s"), any_type(), {}, true};
   if (use != "append") {
     place.type = is_atomic ? one_of<Scalar>({Scalar::i32, Scalar::u32, Scalar::i64, Scalar::u64})
@@ -79,7 +85,8 @@ std::optional<Place> Writer::owned_part(const Place& whole, const std::vector<Co
 /// The same through a permutation, which the prover cannot see into.
 std::optional<Place> Writer::promised_part(const Place& whole, const Counter& counter,
                                            Sharing& sharing) {
-  if (whole.extents.empty() || whole.extents[0] != counter.extent || !counter.tile.empty())
+  if (whole.extents.empty() || whole.extents[0] != counter.extent || !counter.tile.empty() ||
+      whole.is_complex_part())
     return std::nullopt;
   const Text order = fresh("order");
   sharing.before +=
@@ -92,11 +99,14 @@ std::optional<Place> Writer::promised_part(const Place& whole, const Counter& co
                true};
 }
 
-Text Writer::any_accumulator(Scalar type) {
+Text Writer::any_accumulator(const Place& place) {
+  const Scalar type = place.type;
+  // The bins of a function are whole axes, and a tile is not.
+  if (place.text.find("+ size") == Text::npos && percent(12)) return joining_function(type);
   if (is_float(type)) return word({"min", "max"});
   if (!is_integer(type)) return word({"&", "|", "^"});
   if (percent(20)) return "prefix";
-  if (has_atomics_ && width_of(type) >= 32 && percent(20))
+  if (width_of(type) >= 32 && percent(20))
     return "atomic_" + word({"add", "add", "min", "max", "and", "or", "xor"});
   return word({"+", "+", "+", "+", "min", "max", "*", "&", "|", "^"});
 }
@@ -108,7 +118,7 @@ void Writer::share_out(const Text& target, const std::vector<Counter>& counters,
     const bool is_target = place.text == target;
     if (sharing.accumulators.contains(place.text)) {
       place.accumulator = sharing.accumulators[place.text];
-    } else if (place.is_writable && (is_target || percent(30))) {
+    } else if (place.is_writable && (is_target || percent(is_spent() ? 15 : 30))) {
       auto part = counters.size() == 1 && percent(8) ? promised_part(place, counters[0], sharing)
                                                      : std::nullopt;
       if (!part && (is_target || percent(70))) part = owned_part(place, counters);
@@ -117,11 +127,16 @@ void Writer::share_out(const Text& target, const std::vector<Counter>& counters,
         sharing.outputs.push_back(place);
         continue;
       }
+      // The two parts share their memory, and an accumulation allows no other use of it.
+      if (place.is_complex_part()) {
+        place.is_writable = false;
+        continue;
+      }
       if (place.text == root_of(place) && place.extents.empty() && percent(15)) {
         sharing.singles.push_back(std::exchange(place, {"i64(1)", Scalar::i64}));
         continue;
       }
-      place.accumulator = any_accumulator(place.type);
+      place.accumulator = any_accumulator(place);
     } else if (place.is_readable() && !counters[0].tile.empty()) {
       if (auto tile = owned_part(place, counters)) added.emplace_back(*tile).is_writable = false;
     }
@@ -152,7 +167,9 @@ Text Writer::accumulation(const Place& target, const Text& addend) {
         "if $0 {\nlet slot = prefix_add($1_count, 1);\nif slot < $2 {\n$1[slot] = $3;\n}\n}\n",
         {condition(), target.text, target.extents[0], addend});
   }
-  if (use == "min" || use == "max") {
+  if (use == "compose")
+    return fill("$0 = compose($0, ($1 | 1, $2));\n", {target.text, value(target.type, 0), addend});
+  if (use == "min" || use == "max" || library_.contains(use)) {
     Text bindings;
     std::vector<Text> indices;
     for (const Text& extent : target.extents) {

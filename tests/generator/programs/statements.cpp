@@ -10,7 +10,7 @@ constexpr int max_depth = 5;
 
 Text Writer::statements(int count) {
   Text text;
-  while (count > 0) {
+  while (count > 0 && (text.empty() || !is_spent())) {
     if (const auto next = statement()) {
       text += marked(*next);
       --count;
@@ -36,6 +36,8 @@ std::optional<Text> Writer::statement() {
   if (choice < 45) return message();
   if (choice < 48) return neighbourhood();
   if (choice < 49) return call_with_loops();
+  if (choice < 51) return complex_statement();
+  if (choice < 52) return named_lambda();
   if (choice < 72) {
     const auto target = place([&](const Place& place) {
       return (place.is_writable || !place.is_readable()) && can_index(place);
@@ -45,7 +47,7 @@ std::optional<Text> Writer::statement() {
     return accumulation(*target, value(target->type));
   }
   // Compound statements thin out with depth, which bounds the size of the program.
-  if (below(max_depth) < scope_.depth - 1) return std::nullopt;
+  if (is_spent() || below(max_depth) < scope_.depth - 1) return std::nullopt;
   if (choice < 78) {
     const Text directive = percent(90) ? "" : may_fail_ ? "@exact " : "@unchecked ";
     return fill("$0if $1 {\n$2}\n", {directive, condition(), block(1 + below(3))});
@@ -162,11 +164,11 @@ std::optional<Text> Writer::message() {
 }
 
 Text Writer::digest(Scalar type, std::size_t first) {
-  Text text = value(type, 1);
+  Text text = value(type, is_spent() ? 0 : 1);
   const int count = static_cast<int>(scope_.places.size() - first);
   for (std::size_t i = first; i < scope_.places.size(); ++i) {
     const Place part = scope_.places[i];
-    if (!part.is_readable() || !can_index(part) || below(count) >= 5) continue;
+    if (!part.is_readable() || !can_index(part) || below(count) >= 2 + size_) continue;
     text = marked(fill("($0 $1 $2($3))",
                        {text, type == Scalar::boolean ? "^" : "+", name(type), element(part, 0)}),
                   type == Scalar::boolean ? "true" : name(type) + "(1)");

@@ -9,9 +9,8 @@ Text Writer::stencil_kernel() {
   const Extents shape =
       one_of<Extents>({{"n"}, {"m", "n"}, {"n", "m"}, {"w", "37"}, {"3", "m", "w"}});
   Text text = input_array(shape);
-  const Place output{fresh("a"), scope_.places.back().type, shape, true};
-  text += marked(fill("var $0: $1;\n", {output.text, spelling(output.type, shape)}));
-  scope_.places.push_back(output);
+  text += output_array(scope_.places.back().type, shape);
+  const Place output = scope_.places.back();
   return text + marked(parallel_over(shape, output.text, [&] {
            Text body;
            for (int count = 1 + below(3); count > 0; --count)

@@ -37,9 +37,8 @@ Text Writer::team_kernel() {
   Extents shape = outer;
   shape.insert(shape.end(), inner.begin(), inner.end());
   Text text = input_array(shape);
-  const Place output{fresh("a"), any_type(), shape, true};
-  text += marked(fill("var $0: $1;\n", {output.text, spelling(output.type, shape)}));
-  scope_.places.push_back(output);
+  text += output_array(any_type(), shape);
+  const Place output = scope_.places.back();
   const auto body = [&] {
     for (std::size_t i = scope_.counters.size() - outer.size();
          is_tiled && i < scope_.counters.size(); ++i)
@@ -48,6 +47,8 @@ Text Writer::team_kernel() {
     return team_body(inner, part->text);
   };
   --kernels_left_;
+  // Several loops share the values.
+  allow_values(60);
   return text + marked(parallel_over(outer, output.text, body, is_tiled));
 }
 
@@ -81,7 +82,7 @@ Text Writer::team_array() {
 
 Text Writer::phases(int count) {
   Text text;
-  while (count > 0) {
+  while (count > 0 && (text.empty() || !is_spent())) {
     if (const auto next = phase()) {
       text += marked(*next);
       --count;
@@ -98,7 +99,7 @@ std::optional<Text> Writer::phase() {
   if (choice < 28) return call_with_loops();
   if (choice < 33) return array_statement();
   if (choice < 68) return member_loop("");
-  if (scope_.depth >= max_phase_depth) return std::nullopt;
+  if (is_spent() || scope_.depth >= max_phase_depth) return std::nullopt;
   const Body some_phases = [&] { return phases(1 + below(2)); };
   const Body arm = [&] {
     const Nested nested(scope_);

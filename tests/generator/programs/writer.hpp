@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <set>
 
 #include "generator/programs/draft.hpp"
 #include "generator/programs/generate.hpp"
@@ -12,7 +13,8 @@
 namespace treadle::generator {
 
 using Text = std::string;
-/// Each is a number, a name, `n + 2` or `2 * n + 1`. Only `n`, `m` and `length` can be zero.
+/// Each is a number, a name, `n + 2` or `2 * n + 1`. Only `n`, `m`, `length` and the names
+/// that start with `found` can be zero.
 using Extents = std::vector<Text>;
 
 /// A variable, a field, or the part of an array that an iteration owns.
@@ -24,6 +26,7 @@ struct Place {
   Text accumulator;  ///< if set, the only use that the place allows; sharing.cpp has them all
 
   bool is_readable() const { return accumulator.empty(); }
+  bool is_complex_part() const { return text.starts_with('z'); }
 };
 
 /// A loop variable that lies in `0..extent`.
@@ -78,10 +81,16 @@ Text base_of(const Text& extent);
 double typical_count(const Extents& extents);
 /// The variable that a place is part of.
 Text root_of(const Place& place);
+Text complex_name(Scalar part);
+/// Loops on the host over every element of `array`; in `action`, $0 is the element and $1 its
+/// indices.
+Text each_element(const Place& array, const Text& action);
+/// The source of a function that `Writer::defined` knows.
+const Text& definition_of(const Text& function);
 
 class Writer {
  public:
-  explicit Writer(std::uint64_t seed) : random_(seed), has_atomics_(seed >= 1'000'000) {}
+  Writer(std::uint64_t seed, int size) : random_(seed), size_(size) {}
 
   Sample sample();
 
@@ -122,6 +131,9 @@ class Writer {
   bool can_afford(const Extents& extents) const;
   /// Whether to leave out the guard that keeps an operation from failing.
   bool dares() { return may_fail_ && percent(4); }
+  /// Starts a helper or a kernel, which takes the shortest way out once its values are spent.
+  void allow_values(int count) { values_left_ = count * size_; }
+  bool is_spent() const { return values_left_ <= 0; }
 
   // expressions.cpp
   /// A scalar, or an array that broadcasts to `extents`.
@@ -137,6 +149,28 @@ class Writer {
   Text call(const Helper& helper, const Text& first, int depth, const Extents& extents = {});
   /// An i64 in `0..limit`.
   Text small(const Text& limit, int depth = 1);
+
+  // words.cpp
+  std::optional<Text> packed_operation(Scalar type, int depth, const Extents& extents);
+  Text wide_operation(Scalar type, int depth, const Extents& extents);
+
+  // complex.cpp
+  std::optional<Place> complex_variable(const Filter& filter);
+  Text complex_value(Scalar part, int depth, const Extents& extents = {});
+  Text part_of_complex(Scalar type, int depth, const Extents& extents);
+  void declare_complex(const Place& whole);
+  Text complex_statement();
+  Text complex_kernel();
+
+  // functions.cpp
+  /// Adds a function of the generator's own library to the program, and gives its name.
+  Text defined(const Text& function);
+  Text lambda(Scalar parameter, Scalar result, int depth);
+  Text call_with_lambda(Scalar type, int depth);
+  Text named_lambda();
+  Text joining_function(Scalar type);
+  std::optional<Text> found_array();
+  std::optional<Text> foreign_call();
 
   // arrays.cpp
   bool has_elements(const Text& extent) const;
@@ -183,7 +217,7 @@ class Writer {
   void declare_shared(Sharing& sharing);
   std::optional<Place> owned_part(const Place& whole, const std::vector<Counter>& counters);
   std::optional<Place> promised_part(const Place& whole, const Counter& counter, Sharing& sharing);
-  Text any_accumulator(Scalar type);
+  Text any_accumulator(const Place& place);
   void share_out(const Text& target, const std::vector<Counter>& counters, Sharing& sharing);
   Text accumulation(const Place& target, const Text& addend);
   Text prefix_sums(const std::vector<Place>& targets);
@@ -203,18 +237,28 @@ class Writer {
   Text stencil_kernel();
   std::optional<Text> neighbourhood();
 
-  // generate.cpp
-  Text helper();
+  // kernels.cpp
   Text input_array(const Extents& extents);
+  Text output_array(Scalar type, const Extents& extents);
   Text rounds();
+  Text hand_over();
+  Text transposing_kernel();
+  Text kernel();
+
+  // generate.cpp
+  Text constants();
+  Text helper();
   Text main_function();
 
   std::mt19937_64 random_;
-  bool has_atomics_;
+  int size_;
+  int values_left_ = 0;
   Scope scope_;
   std::vector<Scalar> favourites_;
   std::vector<Place> fields_;  ///< of the program's one struct
+  std::vector<Place> constants_;
   std::vector<Helper> helpers_;
+  std::set<Text> library_;
   std::map<Text, Text> tile_limits_;  ///< the most that each tile's size can be
   bool has_prefix_ = false;
   bool may_fail_ = false;
