@@ -182,7 +182,8 @@ Term Scope::reduction(const Node& node, const Type* hint) {
   }
   if (name == "dot") {
     if (terms[0].type.shape.size() != 1) mismatch(terms[0], "an array with one axis");
-    const Type other = terms[1].type.with_shape(terms[0].type.shape);
+    Type other = terms[1].type;
+    other.shape = terms[0].type.shape;
     terms[1] = coerced(std::move(terms[1]), other);
     terms = {primitive(Op::multiply, Domain::number, std::move(terms), node)};
     terms[0].is_unbroadcast = true;

@@ -199,8 +199,17 @@ void widen_float_sums(Function& function, std::vector<Accumulation>& accumulatio
 }
 
 void localise_prefix_sums(Function& function, std::vector<Accumulation>& accumulations) {
-  shadow_some(function, accumulations,
-              [](const Accumulation& each) { return each.combine == Op::prefix; });
+  // Folding a shadow in is a plain store, which a loop around it could not share.
+  std::set<std::pair<Id, Id>> shared_outside;
+  for (const Accumulation& outer : accumulations) {
+    if (outer.combine != Op::prefix) continue;
+    walk(function, function[outer.loop].body, [&](Id id, const Node& node) {
+      if (node.op == Op::parallel) shared_outside.emplace(id, outer.storage);
+    });
+  }
+  shadow_some(function, accumulations, [&](const Accumulation& each) {
+    return each.combine == Op::prefix && !shared_outside.contains({each.loop, each.storage});
+  });
 }
 
 void regularise_accumulations(Function& function) {
