@@ -167,7 +167,10 @@ Type Checker::signature_type(Definition function, const syntax::Node& type,
 
 Value Checker::default_argument(Definition function, std::size_t parameter, const Type& type) {
   Instance context{function->name, function->where};
-  Scope scope(*this, *function.module, context, {});
+  TypeBindings types;
+  bind_type_parameters(signature_type(function, function->parameters[parameter].type, {}), type,
+                       types);
+  Scope scope(*this, *function.module, context, types);
   return scope.constant_as(type, function->parameters[parameter].default_value).value;
 }
 

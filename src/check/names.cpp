@@ -28,7 +28,13 @@ Definition Scope::global(const Node& node) const {
   const auto imported = module_.imports.find(qualifier.text);
   const bool is_word =
       qualifier.kind == syntax::Kind::name || qualifier.kind == syntax::Kind::named_type;
-  if (!is_word || local(qualifier.text) != nullptr || imported == module_.imports.end()) return {};
+  if (!is_word || imported == module_.imports.end()) return {};
+  // A variable without fields may share its name with a module, as in `image.at(image, y, x)`.
+  if (const Meaning* meaning = local(qualifier.text)) {
+    const auto* number = std::get_if<std::size_t>(meaning);
+    if (number == nullptr || instance_.variables[*number].type.kind != Type::Kind::scalar)
+      return {};
+  }
   const Module& other = *imported->second;
   const syntax::Declaration* found = other.find(node.text);
   if (found == nullptr) {
