@@ -106,20 +106,16 @@ bool add_tests() {
   return true;
 }
 
+/// The reference shows the comments on the f32 functions for both types.
 void expect_every_function_is_listed(const Device&) {
-  const std::string page = text_of(source_path("docs/library.md"));
-  for (const Scalar type : {Scalar::f32, Scalar::f64}) {
-    const Program library =
-        Program::load(source_path(type == Scalar::f32 ? "lib/math32.tdl" : "lib/math64.tdl"));
-    EXPECT_EQ(library.functions().size(), maths_functions().size());
-    for (const MathsFunction& function : maths_functions()) {
-      const std::string row = fmt::format("| `{}({})` | {} |", function.name,
-                                          function.name == "atan2" ? "y, x"
-                                          : function.is_binary     ? "x, y"
-                                                                   : "x",
-                                          stated_bound(function.name, type));
-      EXPECT_NE(page.find(row), std::string::npos) << row;
-    }
+  const Program single = Program::load(source_path("lib/math32.tdl"));
+  const Program wide = Program::load(source_path("lib/math64.tdl"));
+  EXPECT_EQ(single.functions().size(), maths_functions().size());
+  EXPECT_EQ(wide.functions().size(), maths_functions().size());
+  for (const MathsFunction& function : maths_functions()) {
+    EXPECT_EQ(single.function(function.name).documentation,
+              wide.function(function.name).documentation);
+    EXPECT_LE(stated_bound(function.name, Scalar::f32), 3) << function.name;
   }
 }
 

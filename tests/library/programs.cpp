@@ -1,4 +1,5 @@
-// Every .tdl file of this folder, and the examples in the library's reference.
+// The `test` blocks of the library and of this folder's .tdl files, and the examples in the
+// library's reference.
 #include "support/devices.hpp"
 #include "support/expectations.hpp"
 #include "support/files.hpp"
@@ -21,7 +22,21 @@ bool add_files() {
   return true;
 }
 
-const bool files_are_added = add_files();
+bool add_modules() {
+  for (const std::filesystem::path& path : programs_in("lib")) {
+    const std::string text = text_of(path);
+    // The modules that the reference describes must have tests. Their parts may.
+    if (!text.starts_with("///") && text.find("\ntest \"") == std::string::npos) continue;
+    add_device_tests("Module", path.stem(), [path, text](const Device& device) {
+      const Program program = Program::load(path);
+      ASSERT_FALSE(program.tests().empty());
+      expect_tests_hold(program, text, device);
+    });
+  }
+  return true;
+}
+
+const bool files_are_added = add_files() && add_modules();
 
 TEST_ON_DEVICES(Library, TheExamplesOfTheReferenceHold) {
   const std::vector<std::string> blocks = code_blocks(text_of(source_path("docs/library.md")));

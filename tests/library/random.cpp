@@ -54,6 +54,20 @@ const Program& program() {
           return (bits, uniform, uniform_f64, exponential, normal, partner);
       }
 
+      /// An exponential number, a normal one and its partner from each stream.
+      pub fn wide_draws(rows: i64) -> [3, rows]f64 {
+          var out: [3, rows]f64;
+          @fast
+          parallel i in 0..rows {
+              var rng = random.stream(u64(i % 100), i / 100);
+              out[0, i] = random.exponential_f64(rng);
+              var copy = rng;
+              out[1, i] = random.normal_f64(rng);
+              out[2, i] = random.normal_pair_f64(copy)[1];
+          }
+          return out;
+      }
+
       pub fn below<T>(bound: T, rows: i64) -> [rows, 4]T {
           var out: [rows, 4]T;
           parallel i in 0..rows {
@@ -204,18 +218,14 @@ TEST_ON_DEVICES(Random, FirstNumbersAreIndependentAcrossStreamsAndSeeds) {
   }
 }
 
-TEST_ON_DEVICES(Random, ExponentialHasItsDistribution) {
-  const auto samples = listed<float>(draws(device, sample_count(device) / 8, 8)["exponential"]);
+void expect_exponential(const std::vector<float>& samples) {
   expect_even(200, samples.size(),
               [&](std::size_t i) { return -200 * std::expm1(-1.0 * samples[i]); });
   expect_mean(samples, 1, 1, 1);
   expect_mean(samples, 2, 2, 20);
 }
 
-TEST_ON_DEVICES(Random, NormalHasItsDistributionAndAPairIsIndependent) {
-  const Value result = draws(device, sample_count(device) / 8, 8);
-  const auto first = listed<float>(result["normal"]);
-  const auto second = listed<float>(result["partner"]);
+void expect_independent_normals(const std::vector<float>& first, const std::vector<float>& second) {
   const auto share_below = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
   for (const auto& samples : {first, second}) {
     expect_even(200, samples.size(), [&](std::size_t i) { return 200 * share_below(samples[i]); });
@@ -226,6 +236,29 @@ TEST_ON_DEVICES(Random, NormalHasItsDistributionAndAPairIsIndependent) {
   expect_even(256, first.size(), [&](std::size_t i) {
     return 16 * std::floor(16 * share_below(first[i])) + std::floor(16 * share_below(second[i]));
   });
+}
+
+TEST_ON_DEVICES(Random, ExponentialAndNormalHaveTheirDistributions) {
+  const Value result = draws(device, sample_count(device) / 8, 8);
+  expect_exponential(listed<float>(result["exponential"]));
+  expect_independent_normals(listed<float>(result["normal"]), listed<float>(result["partner"]));
+}
+
+TEST_ON_DEVICES(Random, SoHaveThoseInF64AcrossSeedsAndStreams) {
+  const auto draw = [](const Device& on, std::int64_t rows) {
+    Arguments arguments{{"rows", Value::of(rows)}};
+    return listed<double>(program().call("wide_draws", arguments, on));
+  };
+  const std::int64_t count = sample_count(device) / 2;
+  const std::vector<double> all = draw(device, count);
+  const auto row = [&](int k) {
+    return std::vector<float>(all.begin() + k * count, all.begin() + (k + 1) * count);
+  };
+  expect_exponential(row(0));
+  expect_independent_normals(row(1), row(2));
+  expect_even(256, all.size(),
+              [&](std::size_t i) { return std::fmod(0x1p40 * std::abs(all[i]), 256); });
+  EXPECT_EQ(draw(device, 300), draw(Device::open("ref"), 300));
 }
 
 TEST_ON_DEVICES(Random, DistributionsHaveTheBitsOfRefEvenUnderFast) {
