@@ -12,12 +12,19 @@ from pathlib import Path
 
 import cpu
 import gpu
+import maths
 import overheads
 import skin
 import table
 from measure import BENCH, Settings, hardware
 
-BENCHMARKS = [*skin.BENCHMARKS, *gpu.BENCHMARKS, *overheads.BENCHMARKS, *cpu.BENCHMARKS]
+BENCHMARKS = [
+    *skin.BENCHMARKS,
+    *gpu.BENCHMARKS,
+    *overheads.BENCHMARKS,
+    *cpu.BENCHMARKS,
+    *maths.BENCHMARKS,
+]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
 DEVICES = ["cuda", "opencl", "cpu"]
 

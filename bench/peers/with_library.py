@@ -48,4 +48,8 @@ def nbody(bodies: Array) -> Call:
     return bind("nbody", np.empty_like(bodies[:3]), bodies, bodies.shape[1])
 
 
-serve(photons, mandelbrot, relax, histogram, softmax, stencil, nbody)
+def repeated(x: Array, which: int, repeats: int) -> Call:
+    return bind("repeated", np.empty_like(x), x, len(x), which, repeats)
+
+
+serve(photons, mandelbrot, relax, histogram, softmax, stencil, nbody, repeated)
