@@ -171,7 +171,7 @@ class ThreadMapper {
     });
   }
 
-  /// A thread takes an aligned run of iterations, whose narrow elements make one wide access.
+  /// A thread takes an aligned run of iterations, whose elements make one wide access.
   void runs(const Space& space, Id own, Id threads) {
     const int length = schedule_.work_per_thread;
     const Id first_run = b_.apply(Op::divide, {space.begin, b_.like(own, length)});

@@ -89,7 +89,7 @@ void share_light_work(const Kernel& kernel, Schedule& schedule) {
   schedule.work_per_thread = loads_in_flight;
   const std::size_t bytes = streamed_bytes(function, loop);
   if (contains(function, loop.body, is_private)) return;
-  if (bytes > 0 && bytes < 4) {
+  if (bytes > 0 && bytes <= 4) {
     schedule.share = Schedule::Share::run;
     schedule.work_per_thread = static_cast<int>(widest_access / bytes);
   } else if (loop.number > 1 &&
