@@ -239,6 +239,7 @@ class Splitter {
       }
     });
     function_[outer].pins.team = function_[loop].pins.team;
+    region(function_[outer].body, true);
   }
 
   /// Replaces each block's total by the sum before it, and leaves the whole sum in `storage`.
