@@ -20,6 +20,8 @@ typedef struct TreadleRuntime {
   int (*allocate)(TreadleCall*, int array, TreadleWord bytes, int starts_as_zeros);
   int (*release)(TreadleCall*, int array);
   int (*copy)(TreadleCall*, int target, int source);
+  /// A copy after which `source` is only released.
+  int (*move)(TreadleCall*, int target, int source);
   int (*swap)(TreadleCall*, int first, int second);
   /// The array's memory on the host, good until a verb next names it. Unless `byte` is
   /// TREADLE_WHOLE, only the element there need be current.

@@ -48,7 +48,9 @@ class Buffer {
   void* element_on_host(std::size_t byte);
   bool is_only_on_device() const { return device_valid_ && !host_valid_; }
   DeviceMemory& on_device(DeviceAllocator& device, Use use);
-  /// Takes the contents of a buffer of the same size, on `device` if that is not null.
+  /// Drops all but the first `bytes`.
+  void shorten(std::size_t bytes) { bytes_ = bytes; }
+  /// Takes the first bytes of a buffer that is no shorter, on `device` if that is not null.
   void copy_from(Buffer& source, DeviceAllocator* device);
 
  private:

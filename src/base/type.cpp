@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/bits.hpp"
+
 namespace treadle {
 namespace {
 
@@ -34,10 +36,15 @@ std::optional<Type> Type::named(std::string_view name) {
 }
 
 std::optional<Type> Type::member(std::string_view member_name) const {
-  if (member_name != "Real" && member_name != "Complex") return std::nullopt;
+  if (member_name != "Real" && member_name != "Complex" && member_name != "Bits")
+    return std::nullopt;
   if (kind == Kind::parameter) return Type{.kind = kind, .name = (name + '.').append(member_name)};
   if (kind != Kind::scalar && kind != Kind::complex) return std::nullopt;
   if (member_name == "Real") return of(scalar);
+  if (member_name == "Bits") {
+    if (kind == Kind::complex || scalar == Scalar::boolean) return std::nullopt;
+    return of(integer_type(width_of(scalar), false));
+  }
   return is_float(scalar) ? std::optional(complex_of(scalar)) : std::nullopt;
 }
 

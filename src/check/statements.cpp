@@ -10,6 +10,17 @@ namespace treadle::check {
 using Is = syntax::Kind;
 using Role = Variable::Role;
 
+namespace {
+
+/// The value of a `let` or a `var`, or null.
+Term* bound_value(Term* statement) {
+  const bool is_binding = statement != nullptr && statement->kind == Kind::block &&
+                          statement->operands.size() == 2 && (*statement)[0].kind == Kind::bind;
+  return is_binding ? statement->operands[0].operands.data() : nullptr;
+}
+
+}  // namespace
+
 Term Scope::block(const Node& node, const Type* hint, bool gives_value) {
   const std::size_t outer = locals_.size();
   Term term{Kind::block, {}, node.where};
@@ -244,6 +255,11 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
     mode.is_fast = name == "fast";
   } else if (name == "unchecked") {
     mode.is_unchecked = true;
+  } else if (name == "unfilled") {
+    Term* const value = bound_value(statement);
+    require(value != nullptr && value->kind == Kind::zeros && value->type.is_array(),
+            "stands before the `var` of an array that has no value");
+    value->is_unfilled = true;
   } else if (name == "unroll") {
     before(Kind::for_loop).unroll = true;
   } else if (name == "serial") {
@@ -253,10 +269,10 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   } else if (name == "progress") {
     before(Kind::parallel).progress = true;
   } else {
-    throw Diagnostic(
-        "bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
-        suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team", "lanes",
-                       "disjoint", "profile", "progress", "associative", "commutative"}));
+    throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
+                     suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
+                                    "lanes", "disjoint", "profile", "progress", "unfilled",
+                                    "associative", "commutative"}));
   }
   require(count == 0, "takes no arguments");
 }

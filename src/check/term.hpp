@@ -86,6 +86,7 @@ struct Term {
   ir::Pins pins;
   std::vector<Term> promised;  ///< the variables that `@disjoint` names
   bool is_inclusive = false;
+  bool is_unfilled = false;     ///< zeros that the author promises not to read
   bool is_unbroadcast = false;  ///< the operands must have the very same shape
   bool is_mirrored = false;     ///< the operands are exchanged after evaluation, as for `a > b`
 

@@ -132,9 +132,10 @@ std::optional<Type> Scope::type_called(const Node& name) {
              (types_.contains(name[0].text) || Type::named(name[0].text))) {
     const Type whole = *type_called(name[0]);
     if (auto part = whole.member(name.text)) return part;
-    throw Diagnostic("unknown-field", name.where,
-                     fmt::format("`{}` has no type `{}`", whole.spelling(), name.text),
-                     "a number has `Real`, and a float or a complex number also `Complex`");
+    throw Diagnostic(
+        "unknown-field", name.where,
+        fmt::format("`{}` has no type `{}`", whole.spelling(), name.text),
+        "a number has `Real`, a real one also `Bits`, and a float or a complex one `Complex`");
   }
   const Definition found = global(name);
   if (!found || found->kind != syntax::Declaration::Kind::structure) return std::nullopt;

@@ -79,7 +79,7 @@ class HostPrinter : public Printer {
       case Op::array: return declare_array(id, node);
       case Op::acquire: return acquire(node);
       case Op::release: return ask("release", handle(node.operands[0]));
-      case Op::copy: return ask("copy", handles());
+      case Op::copy: return ask(node.number == 0 ? "copy" : "move", handles());
       case Op::swap: return ask("swap", handles());
       case Op::launch: return launch(node);
       case Op::foreign: return foreign(node);

@@ -43,6 +43,7 @@ class Interpreter {
     Bits bits = 0;
     std::shared_ptr<Buffer> array;
     void* elements = nullptr;
+    std::vector<bool> is_unwritten;  ///< by element, of an `@unfilled` array
   };
 
   Cell& at(Id id) { return cells_[static_cast<std::size_t>(id)]; }
@@ -142,18 +143,35 @@ class Interpreter {
     });
   }
 
+  static void require_written(const Cell& array, std::size_t position, const Node& reader) {
+    if (array.is_unwritten.empty() || !array.is_unwritten[position]) return;
+    throw Error(
+        fmt::format("{}: error: `{}` is `@unfilled`, and its element {} was never written{}",
+                    reader.where.place(), array.node->name, position, reader.where.excerpt()));
+  }
+
+  static void require_front_written(const Cell& array, std::size_t bytes, const Node& reader) {
+    const std::size_t count =
+        std::min(bytes / size_of(array.node->type), array.is_unwritten.size());
+    for (std::size_t position = 0; position < count; ++position)
+      require_written(array, position, reader);
+  }
+
   Bits read(const Node& access) {
     const Cell& storage = at(access.operands[0]);
     if (!storage.node->is_array()) return storage.bits;
     const std::size_t position = offset(access, *storage.node);
     if (storage.node->op == Op::table) return function_.tables[storage.node->number][position];
+    require_written(storage, position, access);
     return read_element(access.type, storage.elements, position);
   }
 
   void write(const Node& access, Bits bits) {
     Cell& storage = at(access.operands[0]);
     if (storage.node->is_array()) {
-      write_element(access.type, storage.elements, offset(access, *storage.node), bits);
+      const std::size_t position = offset(access, *storage.node);
+      write_element(access.type, storage.elements, position, bits);
+      if (!storage.is_unwritten.empty()) storage.is_unwritten[position] = false;
     } else {
       storage.bits = bits;
     }
@@ -164,6 +182,7 @@ class Interpreter {
     for (const Id extent : node.operands) shape.push_back(from_bits<std::int64_t>(at(extent).bits));
     spend(element_count(shape));
     cell.array = Value::zeros(node.type, shape).buffer();
+    cell.is_unwritten.assign(node.is_undefined ? element_count(shape) : 0, true);
     cell.elements = cell.array->on_host(Use::modify);
   }
 
@@ -203,11 +222,14 @@ class Interpreter {
         break;
       case Op::copy:
         spend(operand(0).array->size() / 8);
+        require_front_written(operand(1), operand(0).array->size(), node);
+        operand(0).is_unwritten.clear();
         std::memcpy(operand(0).elements, operand(1).elements, operand(0).array->size());
         break;
       case Op::swap:
         std::swap(operand(0).array, operand(1).array);
         std::swap(operand(0).elements, operand(1).elements);
+        std::swap(operand(0).is_unwritten, operand(1).is_unwritten);
         break;
       case Op::check:
         if (operand(0).bits == 0) throw Error(text(node, 1));
@@ -216,11 +238,15 @@ class Interpreter {
       case Op::is_provided: cell.bits = function_.routines[node.number].is_provided(); break;
       case Op::foreign: {
         std::vector<Routine::Argument> arguments;
-        for (const Id id : node.operands) arguments.push_back({at(id).bits, at(id).array.get()});
+        for (const Id id : node.operands) {
+          arguments.push_back({at(id).bits, at(id).array.get()});
+          at(id).is_unwritten.clear();
+        }
         function_.routines[node.number].call(arguments);
         break;
       }
       case Op::result:
+        if (operand(0).array) require_front_written(operand(0), operand(0).array->size(), node);
         results_.resize(std::max<std::size_t>(results_.size(), node.number + 1));
         results_[node.number] = {operand(0).bits, operand(0).array};
         break;

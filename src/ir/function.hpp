@@ -50,7 +50,7 @@ struct Node {
   bool is_unchecked = false;  ///< a check that only the interpreter makes
   bool is_generated = false;  ///< an array expression's loop, or the row stride of a position
   bool is_extent = false;     ///< a parameter that is the extent of an array
-  bool is_lossless = false;   ///< a conversion, sum or product whose true value always fits
+  bool is_lossless = false;   ///< a conversion, sum, product or copy whose true value always fits
   bool is_undefined = false;  ///< an array that is written before it is read
   bool is_small = false;      ///< a kernel's parameter that the launch finds under `small_limit`
   bool is_private = false;    ///< an array of which each thread or lane has its own
@@ -69,6 +69,8 @@ struct Node {
            op == Op::on_chip_array || op == Op::on_chip_part;
   }
   bool is_atomic() const { return op == Op::atomic || op == Op::atomic_swap_if; }
+  /// An atomic by which the first warp of a team adds up the values of all the teams before it.
+  bool is_look_back() const { return op == Op::atomic && combine == Op::prefix; }
   bool is_access() const { return op >= Op::load && op <= Op::atomic_swap_if; }
   bool has_value() const {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||

@@ -73,7 +73,7 @@ namespace treadle::ir {
   X(prefix, acts, -1, own)           /* an update by `add` that gives the old value, in order */  \
   X(atomic, acts, -1, own)           /* an update that gives the old value, in any order */       \
   X(atomic_swap_if, acts, -1, own)   /* storage, value, expected, indices; gives the old value */ \
-  X(copy, writes, 2, own)            /* target array, source array */                             \
+  X(copy, writes, 2, own)            /* target, a source as long or more; number: 1 to move */    \
   X(swap, writes, 2, own)            /* two arrays; one that gets another size is not accessed */ \
   X(check, acts, -1, own)            /* condition, values; number: the message */                 \
   X(print, acts, -1, own)            /* values; number: the message */                            \
@@ -114,6 +114,10 @@ namespace treadle::ir {
   X(lane_count, pure, 1, own)        /* mask: how many lanes are set */                           \
   X(first_lane, pure, 1, own)        /* mask, not empty: the first that is set */                 \
   X(lane_of, pure, 2, own)           /* values, lane */                                           \
+  X(zip_low, pure, 2, own)           /* the first halves of two vectors, lane about */            \
+  X(zip_high, pure, 2, own)                                                                       \
+  X(even_lanes, pure, 2, own)        /* those of the first vector, and then of the second */      \
+  X(odd_lanes, pure, 2, own)                                                                      \
   X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
   X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
   X(gather, reads, 3, own)           /* array, indices, mask; number: their likely stride   */    \

@@ -133,10 +133,12 @@ bool Lowering::is_from_outside_the_loop(const Tensor& tensor) const {
 }
 
 void Lowering::write(const Tensor& place, const Tensor& source) {
-  if (parallel_depth_ == 0 && place.is_whole() && source.is_whole() &&
+  if (parallel_depth_ == 0 && place.is_whole() && source.is_whole_or_front() &&
       !is_vector(function_, place.shape) && function_[source.storage].op != Op::table) {
     if (place.storage == source.storage) return;
-    builder_.append({.op = Op::copy, .operands = {place.storage, source.storage}});
+    builder_.append({.op = Op::copy,
+                     .operands = {place.storage, source.storage},
+                     .is_lossless = source.is_whole()});
     return;
   }
   Tensor values = source;
@@ -201,7 +203,8 @@ void Lowering::move_last_copy(const ir::Region& region, const Tensor& place, con
                                  [&](Id id) { return ir::contains(function_, {id}, may_need_it); });
   if (last == region.rend()) return;
   ir::Node& node = function_[*last];
-  if (node.op == Op::copy && node.operands[1] == place.storage) node.op = Op::swap;
+  if (node.op == Op::copy && node.is_lossless && node.operands[1] == place.storage)
+    node.op = Op::swap;
 }
 
 void Lowering::assign(const Term& term) {

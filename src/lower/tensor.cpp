@@ -56,6 +56,7 @@ Tensor remapped(const Tensor& source, Ids shape, const std::function<Ids(const I
   const auto inner = std::make_shared<const Tensor>(source);
   Tensor result = source;
   result.shape = std::move(shape);
+  result.is_front = false;
   if (source.is_view()) {
     result.locate = [inner, map](const Ids& indices) { return inner->located(map(indices)); };
   } else {

@@ -32,9 +32,11 @@ struct Tensor {
   bool is_deferred = false;  ///< it is computed from a named value that got no memory
   bool may_change = false;   ///< a later statement could assign to what it reads
   bool is_reshaped = false;
+  bool is_front = false;  ///< a view of the first elements of its storage, in their order
 
   bool is_view() const { return storage != Id::none; }
   bool is_whole() const { return is_view() && !locate; }
+  bool is_whole_or_front() const { return is_whole() || is_front; }
   bool reads(Id other) const { return storage == other || sources.contains(other); }
   Ids located(const Ids& indices) const { return locate ? locate(indices) : indices; }
 };

@@ -78,7 +78,14 @@ Parts Lowering::view(const Term& term) {
       return {scalar_tensor(term.type.scalar, builder_.pure(term.op, term.type.scalar, {}))};
     case Kind::atomic:
     case Kind::exchange: return {scalar_tensor(term.type.scalar, atomic(term))};
-    case Kind::zeros: return allocate(term.type, shapes(term.type, term[0]), "");
+    case Kind::zeros: {
+      Parts parts = allocate(term.type, shapes(term.type, term[0]), "");
+      // A vector is read whole when it is passed, and its zeros cost nothing.
+      for (const Tensor& leaf : parts)
+        function_[leaf.storage].is_undefined =
+            term.is_unfilled && !is_vector(function_, leaf.shape);
+      return parts;
+    }
     case Kind::conform: {
       const std::vector<Ids> wanted = shapes(term.type, term[1]);
       Parts parts = view(term[0]);
@@ -187,7 +194,9 @@ Parts Lowering::indexed(const Term& term) {
     Ids remaining = lengths;
     std::erase(remaining, Id::none);
     remaining.insert(remaining.end(), leaf.shape.begin() + std::ssize(lengths), leaf.shape.end());
+    const bool is_front = leaf.is_whole_or_front() && offsets == Ids{builder_.i64(0)};
     leaf = remapped(leaf, std::move(remaining), map);
+    leaf.is_front = is_front;
   }
   return parts;
 }
@@ -215,7 +224,9 @@ Parts Lowering::reshaped(const Term& term) {
   for (Tensor& leaf : parts) {
     Ids shape = to;
     shape.insert(shape.end(), leaf.shape.begin() + std::ssize(from), leaf.shape.end());
+    const bool is_front = leaf.is_whole_or_front();
     leaf = remapped(leaf, std::move(shape), map);
+    leaf.is_front = is_front;
     leaf.is_reshaped = true;
   }
   return parts;

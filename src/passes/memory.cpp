@@ -85,13 +85,13 @@ void avoid_fills_and_copies(Function& function) {
   each_region(function, function.body, [&](Region& region) {
     const std::map<Id, Ids> users = users_of_arrays(function, region);
     for (const auto& [array, statements] : users) {
-      function[array].is_undefined =
+      function[array].is_undefined |=
           !statements.empty() && analysis::overwrites(function, statements.front(), array);
     }
     for (const auto& [array, statements] : users) {
       if (statements.empty()) continue;
       Node& last = function[statements.back()];
-      if (last.op == Op::copy && last.operands[1] == array) last.op = Op::swap;
+      if (last.op == Op::copy && last.operands[1] == array) last.number = 1;
     }
   });
 }
@@ -110,8 +110,10 @@ void flatten_arrays(Function& function) {
     const Ids& shape = array.op == Op::table ? array.operands : shapes[node.operands[0]];
     Id position = node.subscripts()[0];
     for (std::size_t axis = 1; axis < shape.size(); ++axis) {
-      position = b.lossless(Op::add, b.lossless(Op::multiply, position, shape[axis]),
-                            node.subscripts()[axis]);
+      const Id rows = b.lossless(Op::multiply, position, shape[axis]);
+      if (b[rows].is_lossless && rows != position && rows != shape[axis])
+        function[rows].is_generated = true;
+      position = b.lossless(Op::add, rows, node.subscripts()[axis]);
     }
     node.operands.resize(node.operands.size() - shape.size());
     node.operands.push_back(position);

@@ -13,6 +13,7 @@ namespace {
 
 /// A host loop that never reads a result still hears of a failure.
 constexpr int max_launches_pending = 4096;
+constexpr std::size_t max_waste = 8;
 
 Variant variant_for(const KernelDescriptor& kernel, std::span<const Argument> arguments,
                     std::int64_t iterations) {
@@ -79,6 +80,10 @@ const TreadleRuntime& Call::verbs() {
             return guarded(call, [&](Call& self) {
               self.array(target)->copy_from(*self.array(source), self.device_.allocator());
             });
+          },
+      .move =
+          [](TreadleCall* call, int target, int source) {
+            return guarded(call, [&](Call& self) { self.move(target, source); });
           },
       .swap =
           [](TreadleCall* call, int first, int second) {
@@ -148,6 +153,15 @@ Slots Call::run(TreadleMain* main) {
 std::shared_ptr<Buffer>& Call::array(int handle) {
   if (handle >= std::ssize(arrays_)) arrays_.resize(handle + 1);
   return arrays_[handle];
+}
+
+/// A small part is copied, so that it does not hold on to much memory.
+void Call::move(int target, int source) {
+  const std::size_t bytes = array(target)->size();
+  if (bytes < array(source)->size() / max_waste)
+    return array(target)->copy_from(*array(source), device_.allocator());
+  std::swap(array(target), array(source));
+  array(target)->shorten(bytes);
 }
 
 Slot& Call::result(int slot) {

@@ -24,6 +24,7 @@ class Call {
   static const TreadleRuntime& verbs();
 
   std::shared_ptr<Buffer>& array(int handle);
+  void move(int target, int source);
   Slot& result(int slot);
   void launch(std::size_t number, std::int64_t iterations, const Bits* words);
   void launch_in_slices(Launch slice);

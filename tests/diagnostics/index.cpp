@@ -170,6 +170,8 @@ std::vector<Case> statement_cases() {
       {"bad-format", in_function("print($\"{} {}\", k);"), "the text has 2 `{}` for 1 values"},
       {"bad-format", in_function("print(\"{}\", $x);"), "a message shows at most 30 numbers"},
       {"bad-directive", in_function("$@quick {}"), "unknown directive `@quick`"},
+      {"bad-directive", in_function("$@unfilled var a: i32;"),
+       "`@unfilled` stands before the `var` of an array that has no value"},
       {"bad-directive", in_function("$@serial for i in 0..n {}"),
        "`@serial` stands before a `parallel`"},
       {"bad-directive", in_function("$@team(100) parallel i in 0..n {}"),
