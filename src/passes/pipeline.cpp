@@ -6,6 +6,7 @@
 #include "passes/accumulations.hpp"
 #include "passes/checks.hpp"
 #include "passes/elements.hpp"
+#include "passes/interleave.hpp"
 #include "passes/legalise.hpp"
 #include "passes/levels.hpp"
 #include "passes/mapping.hpp"
@@ -83,6 +84,8 @@ Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant) {
   kernel.schedule = choose_schedule(kernel, target);
   (target.has_groups() ? map_to_threads : map_to_lanes)(kernel, target, variant);
   settle(kernel.function, "mapping");
+  if (!target.has_groups() && interleave_accesses(kernel.function, target.lanes))
+    settle(kernel.function, "interleaving");
   return kernel;
 }
 

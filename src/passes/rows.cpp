@@ -125,7 +125,7 @@ void map_row(Builder& b, Id row, Id first, Id count, const Lanes& lanes) {
     if (factor == 1 || interior || !fixed || *fixed / lanes.count % factor != 0) whole(loop, 1);
   };
   const bool has_whole = interior || (can_be_whole && size < max_full_packet);
-  if (has_whole && !interior && fixed && *fixed % lanes.count == 0) return all_whole();
+  if (can_be_whole && !interior && fixed && *fixed % lanes.count == 0) return all_whole();
   b.scope(Op::loop, [&](Id self) {
     if (has_whole)
       b.branch(has_head ? b.less_equal(start, b.load(done)) : b.boolean(true), all_whole);

@@ -26,6 +26,22 @@ template <class V> INLINE i32v places_in(V) { return lane_index(); }
 #define PLACES_IN(H) INLINE i64h places_in(H) { return i64h{LOW_HALF}; }
 PLACES_IN(i64h) PLACES_IN(u64h) PLACES_IN(f64h)
 
+#define SHUFFLE_OF_TWO(name, place)                          \
+  template <class V> INLINE V name(V a, V b) {               \
+    constexpr int count = sizeof a / sizeof a[0];            \
+    const auto lane = places_in(a);                          \
+    return __builtin_shuffle(a, b, (place) & (2 * count - 1)); \
+  }
+SHUFFLE_OF_TWO(zip_low, (lane >> 1) + (lane & 1) * count)
+SHUFFLE_OF_TWO(zip_high, (lane >> 1) + (lane & 1) * count + count / 2)
+SHUFFLE_OF_TWO(even_lanes, lane * 2) SHUFFLE_OF_TWO(odd_lanes, lane * 2 + 1)
+#define SHUFFLE_OF_PAIRS(name, ...) \
+  template <class H> INLINE Pair<H> name(Pair<H> a, Pair<H> b) { return {__VA_ARGS__}; }
+SHUFFLE_OF_PAIRS(zip_low, zip_low(a.low, b.low), zip_high(a.low, b.low))
+SHUFFLE_OF_PAIRS(zip_high, zip_low(a.high, b.high), zip_high(a.high, b.high))
+SHUFFLE_OF_PAIRS(even_lanes, even_lanes(a.low, a.high), even_lanes(b.low, b.high))
+SHUFFLE_OF_PAIRS(odd_lanes, odd_lanes(a.low, a.high), odd_lanes(b.low, b.high))
+
 template <class Combine, class V> INLINE auto reduce_lanes(V v) {
 #pragma GCC unroll 4
   for (int step = sizeof v / sizeof v[0] / 2; step > 0; step /= 2)
