@@ -70,6 +70,8 @@ struct KernelDescriptor {
   // With groups:
   int group_size = 1;
   int work_per_thread = 1;
+  /// Whether no group goes on to a second iteration, for which it would hold many registers.
+  bool has_group_an_iteration = false;
   bool is_persistent = false;  ///< whether starting or ending a group costs enough to want few
 };
 

@@ -24,6 +24,10 @@ struct Target {
   bool has_exact_min() const { return dialect == Dialect::cuda; }
   bool has_packed_bytes() const { return dialect == Dialect::cuda; }
   bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
+  /// Whether a group that has started goes on while later ones wait for it.
+  bool has_waiting_groups() const { return dialect == Dialect::cuda; }
+  /// Whether a launch can have `small_limit` groups.
+  bool has_large_grids() const { return dialect == Dialect::cuda; }
   bool has_barrier_votes() const { return dialect == Dialect::cuda; }
 
   auto operator<=>(const Target&) const = default;

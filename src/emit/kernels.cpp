@@ -150,6 +150,10 @@ class KernelPrinter : public Printer {
         return define(id, fmt::format("shuffle_{}({}, {})", type, value(node.operands[0]),
                                       value(node.operands[1])));
       case Op::atomic:
+        if (node.is_look_back()) {
+          return define(id, fmt::format("look_back(status, {}, {}, {})", name(node.operands[0]),
+                                        value(node.operands[2]), value(node.operands[1])));
+        }
         return define(id, fmt::format("atomically_{}({}, {})", info(node.combine).name,
                                       address(node), value(node.operands[1])));
       case Op::atomic_swap_if: {
@@ -176,7 +180,7 @@ class KernelPrinter : public Printer {
 
 std::vector<std::string_view> preludes_of(const Target& target) {
   switch (target.dialect) {
-    case Target::Dialect::cuda: return {"cuda.inc", "wrapping.inc", "status.inc"};
+    case Target::Dialect::cuda: return {"cuda.inc", "wrapping.inc", "status.inc", "look_back.inc"};
     case Target::Dialect::opencl: return {"opencl.inc", "wrapping.inc", "status.inc"};
     default: break;
   }

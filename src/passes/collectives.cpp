@@ -44,14 +44,14 @@ void Collectives::on_first(Builder& b, const Builder::Body& body) const {
   b.branch(b.equal(thread_, b.like(thread_, 0)), body);
 }
 
-Id Collectives::from_first(Builder& b, const std::function<Id()>& body) {
+Id Collectives::from_first(Builder& b, const std::function<Id()>& body, int threads) {
   if (size_ == 1) return body();
   const Id zero = b.like(thread_, 0);
   Id cell = Id::none;
-  on_first(b, [&] {
+  b.branch(b.less(thread_, b.like(thread_, threads)), [&] {
     const Id value = body();
-    cell = declare(b, b.type_of(value), 1);
-    b.store_at(cell, value, zero);
+    cell = declare(b, b.type_of(value), threads);
+    b.store_at(cell, value, thread_);
   });
   return b.load_at(cell, zero);
 }

@@ -25,8 +25,8 @@ class Collectives {
   };
   Scan scan(ir::Builder& builder, ir::Id integer);
 
-  /// Has the first thread alone run `body`, and gives every thread the value that it gave.
-  ir::Id from_first(ir::Builder& builder, const std::function<ir::Id()>& body);
+  /// Has only the first `threads` run `body`, and gives every thread the first one's value.
+  ir::Id from_first(ir::Builder& builder, const std::function<ir::Id()>& body, int threads = 1);
   void on_first(ir::Builder& builder, const ir::Builder::Body& body) const;
 
   /// What must open the kernel.

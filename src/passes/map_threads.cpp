@@ -5,6 +5,7 @@
 #include "passes/jam.hpp"
 #include "passes/mapping.hpp"
 #include "passes/phases.hpp"
+#include "passes/prefix_look_back.hpp"
 #include "passes/refill.hpp"
 #include "passes/tallies.hpp"
 
@@ -49,6 +50,9 @@ class ThreadMapper {
       }
       size_register_arrays(function_, around.before, schedule_.group_size);
       b_.exit_if(collectives.any(b_, has_failed), self);
+      kernel_.descriptor.has_group_an_iteration = target.has_large_grids() &&
+                                                  variant == Variant::narrow && !tallies.any() &&
+                                                  around.after.empty() && !has_scratch();
       teams(space, {target, schedule_.group_size, thread, collectives, lockstep_, self});
     });
     if (tallies.any()) b_.append({.op = Op::barrier});
@@ -98,6 +102,23 @@ class ThreadMapper {
     clone(b_, function_, function_[kernel_.loop].statements(), copies);
   }
 
+  bool has_scratch() const {
+    return std::ranges::any_of(kernel_.descriptor.arguments, [](const KernelArgument& argument) {
+      return argument.role == KernelArgument::Role::scratch;
+    });
+  }
+
+  /// `position`, unless teams wait for earlier ones: groups may start in any order.
+  Id in_order_of_arrival(Id position) {
+    const Id board = find_board(function_, function_[kernel_.loop].body);
+    if (board == Id::none) return position;
+    const Id one = b_.like(board, 1);
+    const Id ticket = b_.append({.op = Op::atomic,
+                                 .type = b_.type_of(one),
+                                 .operands = {board, one, b_.like(position, 0)}});
+    return b_.convert(b_.type_of(position), ticket);
+  }
+
   void teams(const Space& space, const Team& team) {
     lockstep_.constructs.insert(team.work);
     const Id next = b_.variable(sum(space.begin, group_), "position");
@@ -106,9 +127,10 @@ class ThreadMapper {
       const Id position = b_.load(next);
       b_.exit_if(b_.less_equal(space.end, position), self);
       Region statements;
-      b_.inside(statements, [&] { iteration(space, position); });
+      b_.inside(statements, [&] { iteration(space, in_order_of_arrival(position)); });
       map_phases(function_, statements, team);
       for (const Id id : statements) b_.place(id);
+      if (kernel_.descriptor.has_group_an_iteration) return b_.exit(self);
       b_.store(next, sum(position, groups_));
     });
   }

@@ -13,6 +13,7 @@
 #include "passes/fast_maths.hpp"
 #include "passes/levels.hpp"
 #include "passes/memory.hpp"
+#include "passes/prefix_look_back.hpp"
 #include "passes/simplify.hpp"
 
 namespace treadle::passes {
@@ -44,7 +45,8 @@ class Outliner {
 
   Kernel outline(Bits number) {
     const Id iterations = count_iterations();
-    const bool has_teams = has_parallel(source_, source_[loop_].body);
+    const bool has_teams = has_parallel(source_, source_[loop_].body) ||
+                           find_board(source_, source_[loop_].body) != Id::none;
     copy_loop();
     hoist_arrays(has_teams);
     flatten_arrays(function_);

@@ -239,7 +239,8 @@ void map_phases(Function& function, Region& statements, const Team& team) {
       Phase(b, id, team).build();
     } else if (node.is_atomic()) {
       const Node atomic = node;
-      const Id old = team.collectives.from_first(b, [&] { return b.append(atomic); });
+      const Id old = team.collectives.from_first(
+          b, [&] { return b.append(atomic); }, atomic.is_look_back() ? team.target.warp : 1);
       node = {.op = Op::convert, .type = atomic.type, .operands = {old}, .name = atomic.name};
       b.place(id);
     } else if (has_effect(node)) {

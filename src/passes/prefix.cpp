@@ -8,6 +8,7 @@
 #include "analysis/cost.hpp"
 #include "passes/accumulations.hpp"
 #include "passes/prefix_blocks.hpp"
+#include "passes/prefix_look_back.hpp"
 #include "passes/prefix_slice.hpp"
 #include "passes/simplify.hpp"
 
@@ -19,6 +20,7 @@ using analysis::Accumulation;
 
 /// A team takes this many light iterations. Heavier ones need more blocks to fill a device.
 constexpr std::int64_t team_block = 4096;
+constexpr int look_back_team = 256;
 constexpr double light_iteration = 256;
 constexpr std::int64_t max_blocks = 1 << 18;
 constexpr std::int64_t max_cpu_tables = 512;
@@ -55,11 +57,16 @@ class Splitter {
     for (const Id id : std::exchange(nodes, {})) {
       Node& node = function_[id];
       b.where = node.where;
-      if (is_parallel(node) && !node.pins.serial) {
-        const std::set<Id> shared = shared_by(id);
-        if (!shared.empty()) is_in_kernel ? prepare_team(id, shared) : split(b, id, shared);
+      const std::set<Id> shared =
+          is_parallel(node) && !node.pins.serial ? shared_by(id) : std::set<Id>();
+      const bool is_kernel = !shared.empty() && !is_in_kernel;
+      if (is_in_kernel && !shared.empty()) prepare_team(id, shared);
+      if (is_kernel && !looks_back(id, shared)) split(b, id, shared);
+      if (is_kernel && looks_back(id, shared)) {
+        place_with_look_back(b, id, shared);
+      } else {
+        b.place(id);
       }
-      b.place(id);
       region(node.body, is_in_kernel || (is_parallel(node) && !node.pins.serial));
       region(node.otherwise, is_in_kernel);
     }
@@ -73,6 +80,10 @@ class Splitter {
         shared.insert(each.storage);
     }
     return shared;
+  }
+
+  bool looks_back(Id loop, const std::set<Id>& shared) const {
+    return target_.has_waiting_groups() && can_look_back(function_, loop, shared, target_.warp);
   }
 
   void keep_in_order(Id loop, std::string reason) {
@@ -175,7 +186,8 @@ class Splitter {
     return b.max(divide_up(b, iterations, count), b.i64(1));
   }
 
-  /// With `b` standing before the kernel `loop`, appends the totals and their scan.
+  /// With `b` standing before the kernel `loop`, appends the totals and their scan, or makes it a
+  /// loop of teams that can look back.
   void split(Builder& b, Id loop, const std::set<Id>& shared) {
     Node& node = function_[loop];
     PrefixSlice slice(function_, loop, shared, shared);
@@ -188,6 +200,8 @@ class Splitter {
     const Op inner = has_teams ? Op::parallel : Op::counted;
     Blocks blocks(b, loop);
     blocks.cut(has_teams ? b.i64(team_block) : ordered_block_size(b, blocks.iterations(), shared));
+    if (has_teams && target_.has_waiting_groups())
+      return total_and_replay(b, loop, slice, blocks, shared);
     Substitution tables;
     for (const Id storage : shared) {
       Ids shape = b[storage].is_array() ? b[storage].operands : Ids();
@@ -199,7 +213,31 @@ class Splitter {
     }
     total_blocks(b, loop, slice, blocks, inner, tables);
     for (const auto& [storage, table] : tables) scan_totals(b, storage, table);
-    replay(b, loop, blocks, inner, tables);
+    replay(b, loop, blocks, inner, [&](Id block) {
+      Substitution cursors;
+      for (const auto& [storage, table] : tables) {
+        cursors[storage] =
+            b[storage].is_array() ? table : b.variable(b.load_at(table, block), b[storage].name);
+      }
+      return cursors;
+    });
+  }
+
+  /// Each team adds up its block, takes one prefix sum of that, and replays the block from cache.
+  void total_and_replay(Builder& b, Id loop, const PrefixSlice& slice, const Blocks& blocks,
+                        const std::set<Id>& shared) {
+    const Region old = function_[loop].body;
+    replay(b, loop, blocks, Op::parallel, [&](Id block) {
+      Substitution totals;
+      for (const Id storage : shared) totals[storage] = zero_for(b, storage);
+      total_block(b, old, slice, blocks, Op::parallel, {}, totals, block);
+      Substitution cursors;
+      for (const auto& [storage, total] : totals)
+        cursors[storage] = b.variable(append_prefix(b, storage, b.load(total)), b[storage].name);
+      return cursors;
+    });
+    int& team = function_[loop].pins.team;
+    team = team == 0 ? look_back_team : std::max(team, target_.warp);
   }
 
   /// The slice must leave what it writes as it was, for the replay.
@@ -218,24 +256,28 @@ class Splitter {
     return copies;
   }
 
+  /// `body` is that of the loop as it was written.
+  void total_block(Builder& b, const Region& body, const PrefixSlice& slice, const Blocks& blocks,
+                   Op inner, Substitution copies, const Substitution& totals, Id block) {
+    const Id members = blocks.iterate(inner, block, [&](const Ids& values) {
+      for (std::size_t axis = 0; axis < values.size(); ++axis)
+        copies[body[axis]] = b.convert(b.type_of(body[axis]), values[axis]);
+      add_up(b, slice, copies, totals, block);
+    });
+    if (inner != Op::parallel) return;
+    for (const auto& entry : totals) accumulations_.push_back({members, entry.second, Op::add});
+  }
+
   void total_blocks(Builder& b, Id loop, const PrefixSlice& slice, const Blocks& blocks, Op inner,
                     const Substitution& tables) {
-    Substitution copies = stand_ins(b, slice);
+    const Substitution copies = stand_ins(b, slice);
     const Id outer = b.over({blocks.count()}, [&](const Ids& block) {
       Substitution totals;
       for (const auto& [storage, table] : tables)
         totals[storage] = b[storage].is_array() ? table : zero_for(b, storage);
-      const Id members = blocks.iterate(inner, block[0], [&](const Ids& values) {
-        for (std::size_t axis = 0; axis < values.size(); ++axis) {
-          const Id index = function_[loop].body[axis];
-          copies[index] = b.convert(b.type_of(index), values[axis]);
-        }
-        add_up(b, slice, copies, totals, block[0]);
-      });
+      total_block(b, function_[loop].body, slice, blocks, inner, copies, totals, block[0]);
       for (const auto& [storage, total] : totals) {
-        if (b[storage].is_array()) continue;
-        if (inner == Op::parallel) accumulations_.push_back({members, total, Op::add});
-        b.store(tables.at(storage), b.load(total), block);
+        if (!b[storage].is_array()) b.store(tables.at(storage), b.load(total), block);
       }
     });
     function_[outer].pins.team = function_[loop].pins.team;
@@ -270,8 +312,10 @@ class Splitter {
         b.less(count, b.i64(least_team_scan)), [&] { scan(false); }, [&] { scan(true); });
   }
 
-  /// Makes `loop` run over the blocks, with its old body inside.
-  void replay(Builder& b, Id loop, const Blocks& blocks, Op inner, const Substitution& tables) {
+  /// Makes `loop` run over the blocks, with its old body inside. `start` gives the storage from
+  /// which each sum of a block goes on.
+  void replay(Builder& b, Id loop, const Blocks& blocks, Op inner,
+              const std::function<Substitution(Id block)>& start) {
     Node& node = function_[loop];
     const Region old = std::exchange(node.body, {});
     node.number = 1;
@@ -280,10 +324,7 @@ class Splitter {
     b.inside(node.body, [&] {
       const Id block =
           b.append({.op = Op::index, .type = Scalar::i64, .operands = {b.i64(0), blocks.count()}});
-      for (const auto& [storage, table] : tables) {
-        cursors[storage] =
-            b[storage].is_array() ? table : b.variable(b.load_at(table, block), b[storage].name);
-      }
+      cursors = start(block);
       continue_from(old, cursors, block);
       members = blocks.iterate(inner, block, [&](const Ids& values) {
         for (std::size_t axis = 0; axis < values.size(); ++axis) {

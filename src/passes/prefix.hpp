@@ -8,8 +8,9 @@
 namespace treadle::passes {
 
 /// Splits each kernel whose iterations share a prefix sum into three: the totals of blocks of
-/// iterations, their scan, and a replay in which each block starts from its own sum. A loop that
-/// cannot be split gets `pins.serial`, and the reason as its name.
+/// iterations, their scan, and a replay in which each block starts from its own sum. Where groups
+/// can wait, light loops and teams take one kernel that looks back. A loop that cannot be split
+/// gets `pins.serial`, and the reason as its name.
 ///
 /// Each Op::prefix that remains is the only one on its variable in an inner parallel loop, and
 /// stands at the top level of that loop's body, where no exit precedes it. The variable has 32 or

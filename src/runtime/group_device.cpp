@@ -138,6 +138,7 @@ void GroupDevice::launch(const Launch& launch) {
       kernel.has_teams ? 1 : std::int64_t{kernel.group_size} * kernel.work_per_thread;
   std::int64_t groups = std::min((launch.end - launch.begin + tile - 1) / tile,
                                  kernel.is_persistent ? full.groups : max_groups);
+  if (kernel.has_group_an_iteration) groups = launch.end - launch.begin;
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     if (kernel.arguments[i].role != Role::scratch) continue;
     const std::int64_t bytes = scratch_bytes(launch, i, kernel.group_size);
