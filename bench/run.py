@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import algorithms
 import cpu
 import gpu
 import maths
@@ -24,6 +25,7 @@ BENCHMARKS = [
     *overheads.BENCHMARKS,
     *cpu.BENCHMARKS,
     *maths.BENCHMARKS,
+    *algorithms.BENCHMARKS,
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
 DEVICES = ["cuda", "opencl", "cpu"]
