@@ -19,7 +19,7 @@ include(cmake/treadle.cmake)
 find_package(fmt REQUIRED)
 
 # Each folder depends only on those before it.
-foreach(folder base syntax ir check lower interpret analysis passes emit runtime driver)
+foreach(folder base syntax ir check lower interpret analysis passes emit runtime driver editing)
   add_subdirectory(src/${folder})
 endforeach()
 

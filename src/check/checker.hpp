@@ -88,6 +88,8 @@ class Checker {
   Type signature_type(Definition function, const syntax::Node& type, const TypeBindings& bound);
   Value default_argument(Definition function, std::size_t parameter, const Type& type);
 
+  const std::deque<Instance>& instances() const { return instances_; }
+
   Modules& modules;
   Evaluator evaluate;
   DeviceFacts device;

@@ -26,12 +26,13 @@ const Module& Modules::load(const std::string& path) {
   return add(key, {file.stem(), {path, read_file(path, max_source_bytes)}, file.parent_path()});
 }
 
-const Module& Modules::add_text(std::string text, std::string name) {
+const Module& Modules::add_text(std::string text, std::string name,
+                                std::optional<std::string> folder) {
   if (text.size() > max_source_bytes) {
     throw Error(fmt::format("{} is over the limit of {} bytes", name, max_source_bytes));
   }
   const std::string key = "text " + name;
-  return add(key, {fs::path(name).stem(), {std::move(name), std::move(text)}});
+  return add(key, {fs::path(name).stem(), {std::move(name), std::move(text)}, std::move(folder)});
 }
 
 const Module* Modules::library(const std::string& name) {

@@ -28,7 +28,8 @@ struct Module {
 class Modules {
  public:
   const Module& load(const std::string& path);
-  const Module& add_text(std::string text, std::string name);
+  const Module& add_text(std::string text, std::string name,
+                         std::optional<std::string> folder = {});
   /// A module of the standard library, or null.
   const Module* library(const std::string& name);
 

@@ -21,7 +21,8 @@ ExitStatus run(int count, char** words) {
   try {
     std::vector<harness::NamedCommand> commands{
         {"run", make_run},   {"check", make_check},     {"test", make_test},
-        {"emit", make_emit}, {"explain", make_explain}, {"devices", make_devices}};
+        {"emit", make_emit}, {"explain", make_explain}, {"devices", make_devices},
+        {"fmt", make_fmt},   {"lsp", make_lsp}};
     for (const harness::NamedCommand& application : harness::applications()) {
       commands.push_back(application);
     }

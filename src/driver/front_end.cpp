@@ -65,23 +65,41 @@ Lowered lower_and_check(const check::Instance& instance) {
 
 FrontEnd::FrontEnd() : checker_(modules_, evaluate) {}
 
-void FrontEnd::check_module(const std::function<const check::Module&(check::Modules&)>& read) {
+std::vector<Diagnostic> FrontEnd::diagnose(const Reader& read) {
   try {
     module_ = &read(modules_);
   } catch (const Diagnostic& diagnostic) {
-    throw Error(diagnostic.render());
+    return {diagnostic};
   }
   std::set<std::string> places;
-  std::string report;
+  std::vector<Diagnostic> diagnostics;
   for (const Declaration& declaration : module_->declarations) {
     try {
       if (places.size() < max_diagnostics) check_declaration(declaration);
     } catch (const Diagnostic& diagnostic) {
-      if (!places.insert(diagnostic.where.place()).second) continue;
-      report += (report.empty() ? "" : "\n") + diagnostic.render();
+      if (places.insert(diagnostic.where.place()).second) diagnostics.push_back(diagnostic);
     }
   }
+  return diagnostics;
+}
+
+void FrontEnd::check_module(const Reader& read) {
+  std::string report;
+  for (const Diagnostic& each : diagnose(read))
+    report += (report.empty() ? "" : "\n") + each.render();
   if (!report.empty()) throw Error(report);
+}
+
+std::set<std::string> FrontEnd::types_of_variable(const Location& where) const {
+  std::set<std::string> types;
+  for (const check::Instance& instance : checker_.instances()) {
+    for (const check::Variable& variable : instance.variables) {
+      if (variable.where.file == where.file && variable.where.begin == where.begin &&
+          variable.name == where.text())
+        types.insert(variable.type.spelling());
+    }
+  }
+  return types;
 }
 
 void FrontEnd::check_declaration(const Declaration& declaration) {

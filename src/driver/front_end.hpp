@@ -1,6 +1,8 @@
 // From source to functions that are known to be well typed and free of races.
 #pragma once
 
+#include <set>
+
 #include "analysis/races.hpp"
 #include "check/checker.hpp"
 #include "treadle/program.hpp"
@@ -19,13 +21,19 @@ struct Lowered {
 
 Lowered lower_and_check(const check::Instance& instance);
 
-/// Every method but `check_module` throws a Diagnostic.
+/// Every method but `diagnose` and `check_module` throws a Diagnostic.
 class FrontEnd {
  public:
   FrontEnd();
 
-  /// Checks every declaration. Throws an Error that holds all the diagnostics.
-  void check_module(const std::function<const check::Module&(check::Modules&)>& read);
+  using Reader = std::function<const check::Module&(check::Modules&)>;
+  /// Checks every declaration.
+  std::vector<Diagnostic> diagnose(const Reader& read);
+  /// The same, but throws an Error that holds all the diagnostics.
+  void check_module(const Reader& read);
+  check::Modules& modules() { return modules_; }
+  /// The types that the variable declared at `where` has in the functions checked so far.
+  std::set<std::string> types_of_variable(const Location& where) const;
   const check::Module& module() const { return *module_; }
   std::vector<Signature> signatures();
 

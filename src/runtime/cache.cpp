@@ -28,8 +28,16 @@ std::string trailer(const std::string& key, std::string_view code) {
   return fmt::format("{}\ntreadle cache 1 {}\n", key, digest(code));
 }
 
-/// Code in it gets run, so no one else may be able to write there.
-fs::path private_folder() {
+void warn(const Error& error) {
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    fmt::print(stderr, "warning: compiled code is not being cached: {}\n", error.what());
+  });
+}
+
+}  // namespace
+
+fs::path cache_folder() {
   const char* chosen = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
   const bool is_chosen = chosen != nullptr && chosen[0] == '/';
@@ -49,20 +57,11 @@ fs::path private_folder() {
   return folder;
 }
 
-void warn(const Error& error) {
-  static std::once_flag once;
-  std::call_once(once, [&] {
-    fmt::print(stderr, "warning: compiled code is not being cached: {}\n", error.what());
-  });
-}
-
-}  // namespace
-
 Cached cached(const std::string& key, std::string_view extension,
               const std::function<std::string()>& make) {
   Cached entry;
   try {
-    entry.path = private_folder() / (digest(key) + std::string(extension));
+    entry.path = cache_folder() / (digest(key) + std::string(extension));
     if (access(entry.path.c_str(), R_OK) == 0) entry.code = read_file(entry.path, max_entry_bytes);
   } catch (const Error& error) {
     warn(error);

@@ -4,6 +4,7 @@
 // one that is damaged or has another key counts as absent. The folder may be deleted at any time.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -13,6 +14,9 @@ struct Cached {
   std::string code;
   std::string path;  ///< of a file that starts with the code; empty if none could be written
 };
+
+/// Made if need be. Code in it gets run, so it is an Error if anyone else can write there.
+std::filesystem::path cache_folder();
 
 /// `key` must hold everything that the result of `make` depends on.
 Cached cached(const std::string& key, std::string_view extension,

@@ -42,6 +42,32 @@ TEST_F(Commands, EmitPrintsTheFunctionsOrElseTheTests) {
   expect_failure(treadle("emit p.tdl --target metal"), 2, "`metal` is none of ir, cpu,");
 }
 
+TEST_F(Commands, FmtChecksRewritesAndSparesWhatItCannotParse) {
+  write("a.tdl", "const A=1;");
+  write("broken.tdl", "const  B=;");
+  const Outcome checked = treadle("fmt --check a.tdl");
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_EQ(checked.out, "a.tdl\n");
+  expect_output(treadle("fmt -", "cat a.tdl |"), "const A = 1;\n");
+  expect_failure(treadle("fmt broken.tdl a.tdl"), 1, "broken.tdl:1:10: error");
+  EXPECT_EQ(read("a.tdl") + read("broken.tdl"), "const A = 1;\nconst  B=;");
+}
+
+TEST_F(Commands, LspRefusesWhatIsNoRequest) {
+  write("in", "Content-Length: 1\r\n\r\n{Content-Length: 21\r\n\r\n{\"id\":7,\"method\":\"x\"}oops\r\n\r\n");
+  const Outcome outcome = treadle("lsp <in");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "-32700", outcome.out);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "there is no method x", outcome.out);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "Content-Length", outcome.err);
+}
+
+TEST_F(Commands, ExplainTellsOfEachFunction) {
+  write("p.tdl", "pub fn twice(x: [n]f32) -> [n]f32 { return 2 * x; }");
+  EXPECT_TRUE(treadle("explain p.tdl --device cpu").out.starts_with("== twice\np.tdl:1:"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "groups of", treadle("explain p.tdl --target cuda").out);
+}
+
 TEST_F(Commands, DescribeTheTool) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "the reference interpreter", treadle("devices").out);
   EXPECT_TRUE(treadle("--version").out.starts_with("treadle 0."));
