@@ -54,7 +54,9 @@ TEST_F(Commands, FmtChecksRewritesAndSparesWhatItCannotParse) {
 }
 
 TEST_F(Commands, LspRefusesWhatIsNoRequest) {
-  write("in", "Content-Length: 1\r\n\r\n{Content-Length: 21\r\n\r\n{\"id\":7,\"method\":\"x\"}oops\r\n\r\n");
+  write("in",
+        "Content-Length: 1\r\n\r\n{Content-Length: "
+        "21\r\n\r\n{\"id\":7,\"method\":\"x\"}oops\r\n\r\n");
   const Outcome outcome = treadle("lsp <in");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "-32700", outcome.out);
@@ -65,7 +67,8 @@ TEST_F(Commands, LspRefusesWhatIsNoRequest) {
 TEST_F(Commands, ExplainTellsOfEachFunction) {
   write("p.tdl", "pub fn twice(x: [n]f32) -> [n]f32 { return 2 * x; }");
   EXPECT_TRUE(treadle("explain p.tdl --device cpu").out.starts_with("== twice\np.tdl:1:"));
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "groups of", treadle("explain p.tdl --target cuda").out);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "groups of",
+                      treadle("explain p.tdl --target cuda").out);
 }
 
 TEST_F(Commands, DescribeTheTool) {

@@ -32,26 +32,31 @@ editing::Position at(std::string marked) {
 TEST(Document, FindsDeclarations) {
   Document document("untitled:1", source);
   ASSERT_EQ(document.diagnostics(), Json::array());
-  for (const auto& [use, declaration] : std::vector<std::pair<std::string, std::string>>{
-           {"= dou$ble(", "fn $double"},
-           {"[$n - 1]", "[$n]Point"},
-           {"].$y", "$y: f32"},
-           {"[n]$Point", "struct $Point"},
-           {"($total) +", "let $total = double"},
-           {"return $total", "let $total = (total)"},
-           {"|i| $i", "|$i|"},
-           {"shift($i)", "for $i"}}) {
+  for (const auto& [use, declaration] :
+       std::vector<std::pair<std::string, std::string>>{{"= dou$ble(", "fn $double"},
+                                                        {"[$n - 1]", "[$n]Point"},
+                                                        {"].$y", "$y: f32"},
+                                                        {"[n]$Point", "struct $Point"},
+                                                        {"($total) +", "let $total = double"},
+                                                        {"return $total", "let $total = (total)"},
+                                                        {"|i| $i", "|$i|"},
+                                                        {"shift($i)", "for $i"}}) {
     const Json start = document.definition(at(use)).at("range").at("start");
-    EXPECT_EQ(start, Json({{"line", at(declaration).line}, {"character", at(declaration).character}})) << use;
+    EXPECT_EQ(start,
+              Json({{"line", at(declaration).line}, {"character", at(declaration).character}}))
+        << use;
   }
-  const std::string library = editing::path_of(document.definition(at("random.$stream")).at("uri").get<std::string>());
+  const std::string library =
+      editing::path_of(document.definition(at("random.$stream")).at("uri").get<std::string>());
   EXPECT_EQ(text_of(library), text_of(source_path("lib/random.tdl")));
   EXPECT_EQ(document.definition({1000, 1000}), Json());
 }
 
 TEST(Document, HoverShowsTypesAndDocumentation) {
   Document document("untitled:1", source);
-  const auto hover = [&](const char* use) -> std::string { return document.hover(at(use)).at("contents").at("value"); };
+  const auto hover = [&](const char* use) -> std::string {
+    return document.hover(at(use)).at("contents").at("value");
+  };
   EXPECT_EQ(hover("= dou$ble("), "````treadle\nfn double<T>(value: T) -> T\n````\nTwice as much.");
   EXPECT_EQ(hover("return $total"), "````treadle\ntotal: f32\n````\n");
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "ULP", hover("$exp("));

@@ -35,10 +35,14 @@ std::string without_blanks(std::string text) {
 }
 
 TEST(Format, SettlesSpaces) {
-  EXPECT_EQ(formatted("pub fn f < T > ( x : [ n ] T , g : fn ( T ) ->T ) -> ( a:T,b:T ){return(g (x [ 0 ] ),-x[n -1]);}"),
-            "pub fn f<T>(x: [n]T, g: fn(T) -> T) -> (a: T, b: T) { return (g(x[0]), -x[n - 1]); }\n");
-  EXPECT_EQ(formatted("fn f(){@team (4);@team(4)parallel i in 9 ..= 0 by-(1){h(| v |v|1,a[.. ,1 ..],t.0 [i]<sum<i32> (a));}}"),
-            "fn f() { @team (4); @team(4) parallel i in 9..=0 by -(1) { h(|v| v | 1, a[.., 1..], t.0[i] < sum<i32>(a)); } }\n");
+  EXPECT_EQ(
+      formatted("pub fn f < T > ( x : [ n ] T , g : fn ( T ) ->T ) -> ( a:T,b:T ){return(g (x [ 0 "
+                "] ),-x[n -1]);}"),
+      "pub fn f<T>(x: [n]T, g: fn(T) -> T) -> (a: T, b: T) { return (g(x[0]), -x[n - 1]); }\n");
+  EXPECT_EQ(formatted("fn f(){@team (4);@team(4)parallel i in 9 ..= 0 by-(1){h(| v |v|1,a[.. ,1 "
+                      "..],t.0 [i]<sum<i32> (a));}}"),
+            "fn f() { @team (4); @team(4) parallel i in 9..=0 by -(1) { h(|v| v | 1, a[.., 1..], "
+            "t.0[i] < sum<i32>(a)); } }\n");
 }
 
 TEST(Format, SettlesLinesAndKeepsComments) {
@@ -84,7 +88,8 @@ const C = 1;
 }
 
 TEST(Format, KeepsTheKindOfFile) {
-  EXPECT_EQ(formatted("\xEF\xBB\xBF// é \r\nconst  A=1;\r\n\r\n"), "\xEF\xBB\xBF// é\r\nconst A = 1;\r\n");
+  EXPECT_EQ(formatted("\xEF\xBB\xBF// é \r\nconst  A=1;\r\n\r\n"),
+            "\xEF\xBB\xBF// é\r\nconst A = 1;\r\n");
   EXPECT_EQ(formatted(""), "");
   EXPECT_EQ(formatted("// alone"), "// alone\n");
   EXPECT_THROW(formatted("fn f( {"), Diagnostic);
@@ -97,7 +102,8 @@ TEST(Format, EveryProgramOfTheProjectIsFormatted) {
 }
 
 TEST(Format, AnyLayoutKeepsItsMeaningAndSettlesInOnePass) {
-  const std::vector<std::string> gaps{"", "", "", "", " ", "\t", "\n", "\n\n\n", " /* a */ ", " // b\n", "\n/* c\n */"};
+  const std::vector<std::string> gaps{"",   "",       "",          "",        " ",          "\t",
+                                      "\n", "\n\n\n", " /* a */ ", " // b\n", "\n/* c\n */"};
   std::mt19937 random(1);
   for (const auto& path : every_program()) {
     const SourceFile file{path, text_of(path)};
