@@ -1,6 +1,8 @@
 // What a name stands for.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/scope.hpp"
 
 namespace treadle::check {
@@ -42,9 +44,14 @@ Definition Scope::global(const Node& node) const {
     for (const auto& [name, declaration] : other.names) {
       if (declaration->is_public) names.push_back(name);
     }
+    const std::vector<std::string> builtins = builtin_names();
+    const bool is_in_scope = in_library("core", node.text) || in_library("math32", node.text) ||
+                             std::ranges::count(builtins, node.text) > 0;
     throw Diagnostic("unknown-name", node.where,
                      fmt::format("the module `{}` has no `{}`", qualifier.text, node.text),
-                     suggest(node.text, names));
+                     is_in_scope
+                         ? fmt::format("it is always in scope, without `{}.`", qualifier.text)
+                         : suggest(node.text, names));
   }
   if (!found->is_public) {
     throw Diagnostic("private-name", node.where,
