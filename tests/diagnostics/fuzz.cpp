@@ -76,7 +76,24 @@ std::string mutant(const std::vector<Tokens>& programs, std::mt19937& random) {
                                "@associative",
                                "device.lanes",
                                "T.Real",
-                               "extern \"c\""};
+                               "extern \"c\"",
+                               "@commutative",
+                               "@disjoint(x)",
+                               "@lanes",
+                               "@team(32)",
+                               "@unroll",
+                               "@serial",
+                               "tune",
+                               "where",
+                               "[_]",
+                               "||",
+                               "prefix_add",
+                               "atomic_cas",
+                               "bitcast<[4]u8>",
+                               "transpose",
+                               "T.Complex",
+                               "device.is_gpu",
+                               "is_provided"};
   const auto sort_of = [](const std::string& token) {
     return std::isalnum(token[0]) != 0 ? 0 : token.find_first_of("()[]{},;:.") == 0 ? 1 : 2;
   };
