@@ -230,6 +230,7 @@ class LaneMapper {
 void map_to_lanes(Kernel& kernel, const Target& target, Variant variant) {
   if (kernel.descriptor.has_teams) prefetch_across_phases(kernel.function, kernel.loop);
   LaneMapper(kernel, target).map(variant);
+  prefetch_ahead_of_cursors(kernel.function);
   widen_addresses(kernel.function);
 }
 

@@ -11,6 +11,7 @@ namespace {
 using namespace ir;
 
 constexpr std::size_t max_streams = 4;
+constexpr std::size_t cache_line = 64;
 
 /// The first access of an outer iteration to one array.
 struct Stream {
@@ -70,6 +71,29 @@ void prefetch_across_phases(Function& function, Id outer_loop) {
     const Id position = recompute(b, function[stream.access].subscripts()[0], inside, copies);
     if (position != Id::none) b.append({.op = Op::prefetch, .operands = {array, position}});
   }
+}
+
+void prefetch_ahead_of_cursors(Function& function) {
+  std::set<Id> cursors;
+  walk(function, function.body, [&](Id, const Node& node) {
+    if (node.op != Op::store || node.subscripts().empty()) return;
+    const Node& next = function[node.operands[1]];
+    if (next.op != Op::add || function.integer(next.operands[1]) != 1) return;
+    const Node& old = function[next.operands[0]];
+    if (old.op == Op::load && old.operands == Ids{node.operands[0], node.operands[2]})
+      cursors.insert(next.operands[0]);
+  });
+  if (cursors.empty()) return;
+  rewrite(function, [&](Builder& b, Id id, Node& node) {
+    if (node.op != Op::store || b[node.operands[0]].op != Op::array_parameter) return id;
+    Id cursor = node.operands[2];
+    while (b[cursor].op == Op::convert) cursor = b[cursor].operands[0];
+    if (!cursors.contains(cursor)) return id;
+    const auto line = static_cast<std::int64_t>(cache_line / size_of(b.type_of(node.operands[0])));
+    const Id ahead = b.add(b.convert(Scalar::i64, cursor), b.i64(line));
+    b.append({.op = Op::prefetch, .operands = {node.operands[0], ahead}});
+    return id;
+  });
 }
 
 }  // namespace treadle::passes

@@ -9,4 +9,8 @@ namespace treadle::passes {
 /// ask for what the later loops will touch, and for what the next outer iteration reads first.
 void prefetch_across_phases(ir::Function& function, ir::Id outer_loop);
 
+/// A store whose index is a cursor from a table, as in a partition into buckets, is one of more
+/// streams than the processor follows. Each asks for the line after its own.
+void prefetch_ahead_of_cursors(ir::Function& function);
+
 }  // namespace treadle::passes
