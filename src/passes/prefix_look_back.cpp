@@ -10,7 +10,14 @@ using namespace ir;
 
 bool can_look_back(const Function& function, Id loop, const std::set<Id>& shared, int warp) {
   const Node& node = function[loop];
-  if (node.number != 1 || node.pins.team < warp || node.pins.lanes) return false;
+  const auto is_inner_loop = [](const Node& inner) {
+    return inner.op == Op::parallel && !inner.pins.serial;
+  };
+  // Without an inner loop, `@team` only sizes groups whose threads each have an iteration.
+  if (node.number != 1 || node.pins.team < warp || node.pins.lanes ||
+      !contains(function, node.body, is_inner_loop)) {
+    return false;
+  }
   return std::ranges::all_of(shared, [&](Id storage) {
     const auto is_use = [&](Id id) {
       return function[id].op == Op::prefix && function[id].operands[0] == storage;

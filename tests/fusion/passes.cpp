@@ -39,6 +39,18 @@ TEST(Fusion, ALongRunOfLetsCompiles) {
   EXPECT_LT(count_of("parallel", program.emit("f", EmitTarget::ir)), 40);
 }
 
+TEST(Fusion, APrefixSumIsOneKernelOfBlocksOnCuda) {
+  for (const std::string directive : {"", "@team(128)"}) {
+    const Program program =
+        Program::compile("pub fn f(inout x: [n]u32) { var total: u32 = 0; " + directive +
+                             " parallel i in 0..n { x[i] = prefix_add(total, x[i]); } }",
+                         "scan.tdl");
+    const std::string text = program.explain("f", EmitTarget::cuda);
+    EXPECT_EQ(count_of("runs ", text), 1) << text;
+    EXPECT_EQ(count_of("within the team, by a scan", text), 1) << text;
+  }
+}
+
 TEST(Fusion, ADotOfUnpackedWordsIsOneOperation) {
   const Program program = Program::compile(R"(
       pub fn f(a: u32, b: u32) -> i32 { return dot<i32>(bitcast<[4]i8>(a), bitcast<[4]i8>(b)); })",
