@@ -24,7 +24,6 @@ from measure import (
 from table import MILLISECONDS, Row
 
 PROGRAM = PROGRAMS / "algorithms.tdl"
-CALLS = {"cuda": 20, "cpu": 5}
 SOURCES = {
     "CUB": "algorithms.cu",
     "cuFFT": "algorithms.cu",
@@ -42,6 +41,7 @@ class Work:
     least_ratio: float
     rows: int
     columns: int
+    calls: int = 20
 
     def is_transform(self) -> bool:
         return self.name == "fft"
@@ -64,8 +64,8 @@ WORKS = [
     Work("sort", "sorted", "cuda", "CUB", 0.5, 2**28, 1),
     Work("fft", "rows", "cuda", "cuFFT", 0.7, 2**16, 1024),
     Work("fft", "plane", "cuda", "cuFFT", 0.5, 4096, 4096),
-    Work("sort", "sorted", "cpu", "`std::stable_sort`", 5, 2**24, 1),
-    Work("fft", "rows", "cpu", "FFTW", 0.5, 2**8, 1024),
+    Work("sort", "sorted", "cpu", "`std::stable_sort`", 5, 2**24, 1, calls=5),
+    Work("fft", "rows", "cpu", "FFTW", 0.5, 2**8, 1024, calls=2000),
     Work("fft", "rows", "cpu", "FFTW", 0.5, 2**14, 1024),
     Work("fft", "plane", "cpu", "FFTW", 0.5, 4096, 4096),
 ]
@@ -90,7 +90,7 @@ def compiled(settings: Settings, source: str) -> Path:
 @cache
 def peer_outcome(settings: Settings, work: Work) -> tuple[float, Array]:
     program = compiled(settings, SOURCES[work.peer])
-    output = run(settings, [program, work.function, *work.shape(settings), CALLS[work.device]])
+    output = run(settings, [program, work.function, *work.shape(settings), work.calls])
     numbers = np.array(output.split(), np.float64)
     return float(numbers[0]), numbers[1:]
 
@@ -103,7 +103,7 @@ def treadle_seconds(settings: Settings, work: Work) -> float:
     sizes = [f"m={rows}", f"n={columns}"] if work.is_transform() else [f"count={rows}"]
     words = [PROGRAM, work.function, "--make", "x", PROGRAM, kind, *sizes]
     words += ["--digest", PROGRAM, f"digest_{kind}"]
-    seconds, digest = time_treadle(settings, work.device, 1, CALLS[work.device], words)
+    seconds, digest = time_treadle(settings, work.device, 1, work.calls, words)
     require_close(digest, expected, 1e-6 * np.abs(expected).max() if work.is_transform() else 0)
     return seconds
 
