@@ -23,9 +23,18 @@ foreach(folder base syntax ir check lower interpret analysis passes emit runtime
   add_subdirectory(src/${folder})
 endforeach()
 
-enable_testing()
-foreach(folder src/formats apps src/cli tests bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder src/formats apps src/cli)
+  add_subdirectory(${folder})
 endforeach()
+
+option(TREADLE_PYTHON "Build the Python module, which needs nanobind" OFF)
+if(TREADLE_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
+
+option(BUILD_TESTING "Build the tests and the benchmarks" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,2 +1,2 @@
 treadle_component(mcml treadle_harness)
-treadle_embed(treadle_mcml mcml_file mcml.tdl skin.mci)
+treadle_embed(treadle_mcml mcml_file skin.mci)

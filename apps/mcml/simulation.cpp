@@ -1,7 +1,5 @@
 #include "mcml/simulation.hpp"
 
-#include "mcml/embedded.hpp"
-
 namespace treadle::mcml {
 namespace {
 
@@ -25,8 +23,7 @@ Value grid_value(const Grid& grid) {
 
 Value simulate(const Run& run, std::uint64_t seed, std::uint16_t run_index, const Device& device,
                const CallOptions& options) {
-  static const Program program =
-      Program::compile(std::string(embedded::mcml_file("mcml.tdl")), "mcml.tdl");
+  static const Program program = Program::library("mcml");
   Arguments arguments{
       {"layers", layers_value(run.layers)}, {"n_above", Value::of(run.n_above)},
       {"n_below", Value::of(run.n_below)},  {"grid", grid_value(run.grid)},

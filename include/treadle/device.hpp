@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "treadle/value.hpp"
+
 namespace treadle {
 
 namespace runtime {
@@ -29,6 +31,13 @@ class Device {
   /// The device that was chosen, never `auto`.
   const std::string& name() const { return name_; }
   const std::string& description() const { return description_; }
+  /// Like `Value::borrow`, for an address of this CUDA device that is a multiple of 16. Calls run
+  /// on CUDA's default stream, and have ended when they return.
+  Value borrow(const Type& type, std::uint64_t address, std::shared_ptr<void> lender = {}) const;
+  /// Moves `array` to this CUDA device, where the caller may then change it.
+  std::uint64_t address_of(Value& array) const;
+  /// Waits for all the work on the device, that of other libraries too.
+  void synchronise() const;
   /// Null for the reference interpreter.
   const std::shared_ptr<runtime::Device>& backend() const { return backend_; }
 

@@ -11,4 +11,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Ends a call whose `CallOptions::stop` was asked for.
+class Stopped : public Error {
+ public:
+  Stopped() : Error("the call was stopped") {}
+};
+
 }  // namespace treadle

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ struct CallOptions {
   /// Told, a few times a second, how many more iterations of a `@progress` loop have ended, and how
   /// many that run of the loop has in all. An exception from it ends the call.
   std::function<void(std::int64_t finished, std::int64_t total)> progress;
+  /// Lets another thread end the call, even in an endless loop. That takes code of its own, which
+  /// polls. An OpenCL device first ends the kernel that it is running.
+  std::stop_token stop;
 };
 
 /// The IR, the kernels for a kind of device, or the C++ that launches them.
@@ -50,6 +54,9 @@ class Program {
   static Program load(const std::string& path);
   /// The same for source text. `name` stands in messages, and imports come from the library.
   static Program compile(std::string text, std::string name);
+
+  /// A module of the standard library, or that of an application, such as `sort` or `mcml`.
+  static Program library(const std::string& name);
 
   /// The `pub` functions, in source order.
   const std::vector<Signature>& functions() const;

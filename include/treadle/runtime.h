@@ -37,6 +37,8 @@ typedef struct TreadleRuntime {
   /// and for each argument, and the place of the call.
   int (*foreign)(TreadleCall*, const char* const* routine, const TreadleWord* arguments);
   int (*is_provided)(const char* provider);
+ /// Whether the caller has asked for the call to end.
+ int (*is_stopped)(TreadleCall*);
 } TreadleRuntime;
 
 /// The type of `treadle_main`, which the host code defines.

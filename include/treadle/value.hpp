@@ -27,6 +27,9 @@ class Value {
   static Value zeros(Scalar scalar, Shape shape);
   /// For a type of numbers, real or complex, with a constant shape.
   static Value zeros_of(const Type& type);
+  /// An array in the caller's memory, which `lender` keeps alive. A call reads it in place, and
+  /// leaves an `inout` argument there. The type must be one of numbers with a constant shape.
+  static Value borrow(const Type& type, void* elements, std::shared_ptr<void> lender = {});
   /// The complex numbers in a float array whose last axis is 2. They share its memory.
   static Value complex(const Value& parts);
   /// `names` is empty for a tuple.

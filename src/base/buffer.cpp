@@ -21,6 +21,43 @@ std::size_t element_count(const Shape& shape) {
   return static_cast<std::size_t>(count);
 }
 
+Buffer::Buffer(std::size_t bytes, void* host, std::shared_ptr<void> lender)
+    : home_(Home::host),
+      lender_(std::move(lender)),
+      bytes_(bytes),
+      zeros_(false),
+      host_valid_(true),
+      host_(host, {.is_borrowed = true}) {}
+
+Buffer::Buffer(std::size_t bytes, DeviceAllocator& device, std::unique_ptr<DeviceMemory> memory,
+               std::shared_ptr<void> lender)
+    : home_(Home::device),
+      lender_(std::move(lender)),
+      bytes_(bytes),
+      zeros_(false),
+      device_valid_(true),
+      owner_(&device),
+      device_(std::move(memory)) {}
+
+bool Buffer::overlaps(const Buffer& other) const {
+  const auto start = [](const Buffer& buffer) {
+    return buffer.home_ == Home::host ? reinterpret_cast<std::uintptr_t>(buffer.host_.get())
+                                      : buffer.device_->handle();
+  };
+  return home_ == other.home_ && std::max(start(*this), start(other)) <
+                                     std::min(start(*this) + bytes_, start(other) + other.bytes_);
+}
+
+void Buffer::bring_home() {
+  if (home_ == Home::host) on_host(Use::read);
+  if (home_ == Home::device) on_device(*owner_, Use::read);
+}
+
+void Buffer::drop_copies() {
+  host_valid_ = home_ == Home::host;
+  device_valid_ = home_ == Home::device;
+}
+
 void* Buffer::on_host(Use use) {
   if (!host_) host_ = allocate_host(bytes_);
   if (!host_valid_ && use != Use::overwrite && bytes_ > 0) {
@@ -48,6 +85,8 @@ void* Buffer::element_on_host(std::size_t byte) {
 
 DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
   if (owner_ != &device) {
+    if (home_ == Home::device)
+      throw Error("an argument is in the memory of another GPU, or of another driver");
     if (device_valid_) on_host(Use::modify);
     device_ = device.allocate(bytes_);
     owner_ = &device;

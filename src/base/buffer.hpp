@@ -23,6 +23,8 @@ class DeviceMemory {
   virtual void download(void* host, std::size_t first, std::size_t bytes) = 0;
   virtual void clear(std::size_t bytes) = 0;
   virtual void copy_from(DeviceMemory& source, std::size_t bytes) = 0;
+  /// For CUDA, its address.
+  virtual std::uint64_t handle() const = 0;
 };
 
 class DeviceAllocator {
@@ -42,6 +44,17 @@ class Buffer {
   Buffer(std::size_t bytes, Contents contents)
       : bytes_(bytes), zeros_(contents == Contents::zeros) {}
 
+  /// In memory that `lender` keeps alive, on the host or on `device`.
+  Buffer(std::size_t bytes, void* host, std::shared_ptr<void> lender);
+  Buffer(std::size_t bytes, DeviceAllocator& device, std::unique_ptr<DeviceMemory> memory,
+         std::shared_ptr<void> lender);
+
+  bool is_borrowed() const { return home_ != Home::none; }
+  /// These three are for borrowed memory.
+  bool overlaps(const Buffer& other) const;
+  void bring_home();
+  void drop_copies();
+
   std::size_t size() const { return bytes_; }
   void* on_host(Use use);
   /// The host's memory, to read the element that starts at `byte` and no other.
@@ -54,6 +67,10 @@ class Buffer {
   void copy_from(Buffer& source, DeviceAllocator* device);
 
  private:
+  enum class Home { none, host, device };
+
+  Home home_ = Home::none;  ///< where the memory is borrowed
+  std::shared_ptr<void> lender_;
   std::size_t bytes_;
   bool zeros_;  ///< the contents while neither copy is valid
   bool host_valid_ = false;

@@ -92,6 +92,7 @@ Pool& pool() {
 }  // namespace
 
 void ReleaseHostMemory::operator()(void* memory) const {
+  if (is_borrowed) return;
   if (block_bytes == 0) return std::free(memory);
   pool().give(static_cast<char*>(memory) - offset, block_bytes);
 }

@@ -10,6 +10,7 @@ namespace treadle {
 struct ReleaseHostMemory {
   std::size_t block_bytes = 0;  ///< 0 for a small allocation
   std::size_t offset = 0;
+  bool is_borrowed = false;
   void operator()(void* memory) const;
 };
 using HostMemory = std::unique_ptr<void, ReleaseHostMemory>;

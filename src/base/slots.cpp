@@ -5,11 +5,12 @@
 namespace treadle {
 
 void append_slots(const Value& value, Slots& slots) {
-  for (const Value& leaf : leaves_of(value)) {
-    for (const std::int64_t extent : leaf.shape()) slots.push_back({to_bits(extent)});
-    slots.push_back(leaf.shape().empty() ? Slot{read_element(leaf.scalar(), leaf.bytes(), 0)}
-                                         : Slot{0, leaf.buffer()});
-  }
+  for (const Value& field : value.fields()) append_slots(field, slots);
+  if (value.is_record()) return;
+  if (value.is_complex()) return append_slots(value.parts(), slots);
+  for (const std::int64_t extent : value.shape()) slots.push_back({to_bits(extent)});
+  slots.push_back(value.shape().empty() ? Slot{read_element(value.scalar(), value.bytes(), 0)}
+                                        : Slot{0, value.buffer()});
 }
 
 Value take_value(const Type& type, const Slots& slots, std::size_t& next) {

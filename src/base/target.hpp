@@ -17,6 +17,7 @@ struct Target {
   int max_team_size = 1024;
   int warp = 1;  ///< how many threads run in step and can trade values directly
   bool has_fma = true;
+  bool polls = false;  ///< whether the caller can stop the code
 
   /// Whether iterations run as groups of threads, and not as SIMD lanes.
   bool has_groups() const { return dialect != Dialect::cpp; }

@@ -24,6 +24,17 @@ Value Value::zeros_of(const Type& type) {
   return complex(zeros(type.scalar, std::move(shape)));
 }
 
+Value Value::borrow(const Type& type, void* elements, std::shared_ptr<void> lender) {
+  if (reinterpret_cast<std::uintptr_t>(elements) % size_of(type.scalar) != 0)
+    throw Error("borrowed elements must be aligned to their size");
+  const std::size_t bytes =
+      element_count(type.shape) * size_of(type.scalar) * (type.is_complex() ? 2 : 1);
+  Value value(type.scalar, type.shape,
+              std::make_shared<Buffer>(bytes, elements, std::move(lender)));
+  value.is_complex_ = type.is_complex();
+  return value;
+}
+
 Value Value::complex(const Value& parts) {
   parts.require_numbers();
   if (parts.is_complex_ || !is_float(parts.scalar_) || parts.shape_.empty() ||

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/buffer.hpp"
 #include "base/leaves.hpp"
 #include "treadle/error.hpp"
 
@@ -44,7 +45,28 @@ Value record_as(const Value& value, const Type& type, const std::string& name, b
   return Value::record(type.field_names, std::move(fields));
 }
 
+void append_key(const Value& value, bool is_const, std::string& key) {
+  key += {static_cast<char>(value.scalar()), static_cast<char>(value.is_complex()),
+          static_cast<char>(value.shape().size()), '('};
+  for (const std::string& name : value.names()) key += name + ',';
+  for (const Value& field : value.fields()) append_key(field, is_const, key);
+  key += ')';
+  if (!is_const || value.is_record()) return;
+  key += value.type().spelling();
+  key.append(static_cast<const char*>(value.bytes()), value.buffer()->size());
+}
+
 }  // namespace
+
+std::string key_of(const Signature& function, const Arguments& arguments) {
+  std::string key = std::to_string(arguments.size());
+  for (const Parameter& parameter : function.parameters) {
+    const auto given = arguments.find(parameter.name);
+    key += ';';
+    if (given != arguments.end()) append_key(given->second, parameter.is_const, key);
+  }
+  return key;
+}
 
 void bind_from_value(const Type& pattern, const Value& value, check::TypeBindings& bindings) {
   if (pattern.kind == Type::Kind::parameter && !value.is_record()) {

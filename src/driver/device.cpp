@@ -101,6 +101,33 @@ std::vector<DeviceListing> Device::list() {
   return all;
 }
 
+Value Device::borrow(const Type& type, std::uint64_t address, std::shared_ptr<void> lender) const {
+  auto memory = backend_ ? backend_->adopt(address) : nullptr;
+  if (!memory) throw Error(fmt::format("{} has no memory with addresses of its own", name_));
+  if (address % 16 != 0) throw Error("a borrowed address must be a multiple of 16");
+  const Value parts = Value::zeros_of(type).parts();
+  const Value value(type.scalar, parts.shape(),
+                    std::make_shared<Buffer>(parts.buffer()->size(), *backend_->allocator(),
+                                             std::move(memory), std::move(lender)));
+  return type.is_complex() ? Value::complex(value) : value;
+}
+
+std::uint64_t Device::address_of(Value& array) const {
+  if (!name_.starts_with("cuda"))
+    throw Error(fmt::format("{} has no memory with addresses of its own", name_));
+  const Type type = array.type();
+  if (array.buffer().use_count() > 1) {
+    Value own = Value::zeros_of(type);
+    own.buffer()->copy_from(*array.buffer(), backend_->allocator());
+    array = std::move(own);
+  }
+  return array.buffer()->on_device(*backend_->allocator(), Use::modify).handle();
+}
+
+void Device::synchronise() const {
+  if (backend_) backend_->synchronise();
+}
+
 Device Device::open(const std::string& name, int threads) {
   if (!is_name(name)) throw Error(fmt::format("there is no device `{}`", name));
   if (threads < 0 || threads > max_threads)

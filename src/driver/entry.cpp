@@ -36,21 +36,26 @@ const passes::Split& Entry::split_for(const Target& target) {
   return splits_.at(target);
 }
 
-runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device>& device) {
-  if (const auto found = executables_.find(device.get()); found != executables_.end())
+runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device>& device,
+                                           bool polls) {
+  if (const auto found = executables_.find({device.get(), polls}); found != executables_.end())
     return found->second;
-  const passes::Split& split = split_for(device->target);
-  const auto kernels = [&split, target = device->target](Variant variant) {
+  Target target = device->target;
+  target.polls = polls;
+  const passes::Split& split = split_for(target);
+  const auto kernels = [&split, target](Variant variant) {
     return generate(split, target, variant, emit::Audience::compiler);
   };
   return executables_
-      .try_emplace(device.get(), device, emit::host_source(split.host, emit::Audience::compiler),
-                   split.host.messages, kernels)
+      .try_emplace({device.get(), polls}, device,
+                   emit::host_source(split.host, emit::Audience::compiler), split.host.messages,
+                   kernels)
       .first->second;
 }
 
 Slots Entry::call(const Slots& arguments, const Device& device, const CallOptions& options) {
-  if (device.backend()) return executable_for(device.backend()).call(arguments, options);
+  if (device.backend())
+    return executable_for(device.backend(), options.stop.stop_possible()).call(arguments, options);
   if (!reference_) reference_ = lowered_.reference();
   return interpret::interpret(*reference_, arguments, options);
 }

@@ -20,12 +20,12 @@ class Entry {
 
  private:
   const passes::Split& split_for(const Target& target);
-  runtime::Executable& executable_for(const std::shared_ptr<runtime::Device>& device);
+  runtime::Executable& executable_for(const std::shared_ptr<runtime::Device>& device, bool polls);
 
   Lowered lowered_;
   std::optional<ir::Function> reference_;
   std::map<Target, passes::Split> splits_;
-  std::map<const runtime::Device*, runtime::Executable> executables_;
+  std::map<std::pair<const runtime::Device*, bool>, runtime::Executable> executables_;
 };
 
 }  // namespace treadle::driver

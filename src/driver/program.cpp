@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "base/leaves.hpp"
+#include "driver/arguments.hpp"
+#include "driver/borrowed.hpp"
 #include "driver/entry.hpp"
 
 namespace treadle {
@@ -54,6 +56,29 @@ struct Program::State {
     return compiling([&] { return entry_to_show(name, arguments, target).explain(target); });
   }
 
+  /// What all the calls of a function with the same key have in common.
+  struct Binding {
+    const check::Instance* instance;
+    driver::Entry* entry;
+    std::vector<Value> defaults;
+  };
+
+  const Binding& binding_for(const Signature& function, const Arguments& arguments,
+                             const check::DeviceFacts& device) {
+    std::string key = driver::key_of(function, arguments);
+    key += {static_cast<char>(device.is_gpu), static_cast<char>(device.lanes)};
+    auto found = bindings.find({&function, key});
+    if (found != bindings.end()) return found->second;
+    std::vector<Value> values;
+    const check::Instance& instance =
+        front_end.instance_for(function.name, arguments, values, false, device);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (arguments.contains(function.parameters[i].name)) values[i] = {};
+    }
+    return bindings[{&function, key}] = {&instance, &entry(instance), std::move(values)};
+  }
+
+  std::map<std::pair<const Signature*, std::string>, Binding> bindings;
   std::recursive_mutex mutex;
   driver::FrontEnd front_end;
   std::vector<Signature> signatures;
@@ -76,7 +101,8 @@ check::DeviceFacts facts_of(const Device& device) {
 /// Gives each array of `value` elements that no other value shares.
 void unshare(Value& value) {
   for (Value& field : value.fields()) unshare(field);
-  if (!value.is_record() && value.buffer().use_count() > 1) value.mutable_bytes();
+  if (!value.is_record() && value.buffer().use_count() > 1 && !value.buffer()->is_borrowed())
+    value.mutable_bytes();
 }
 
 }  // namespace
@@ -90,6 +116,14 @@ Program Program::load(const std::string& path) {
 Program Program::compile(std::string text, std::string name) {
   return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
     return modules.add_text(std::move(text), std::move(name));
+  }));
+}
+
+Program Program::library(const std::string& name) {
+  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
+    const check::Module* module = modules.library(name);
+    if (module == nullptr) throw Error(fmt::format("the library has no module `{}`", name));
+    return *module;
   }));
 }
 
@@ -111,24 +145,46 @@ const Signature& Program::function(const std::string& name) const {
 
 Value Program::call(const std::string& name, Arguments& arguments, const Device& device,
                     const CallOptions& options) const {
-  const std::vector<Parameter>& parameters = function(name).parameters;
+  const Signature& signature = function(name);
+  const std::vector<Parameter>& parameters = signature.parameters;
   for (const Parameter& parameter : parameters) {
     if (parameter.is_inout && arguments.contains(parameter.name))
       unshare(arguments[parameter.name]);
   }
   return state_->compiling([&] {
-    std::vector<Value> values;
-    const check::Instance& instance =
-        state_->front_end.instance_for(name, arguments, values, false, facts_of(device));
+    const State::Binding& binding = state_->binding_for(signature, arguments, facts_of(device));
+    const check::Instance& instance = *binding.instance;
+    driver::Loans loans;
     Slots slots;
-    for (const Value& value : values) append_slots(value, slots);
-    const Slots results = state_->entry(instance).call(slots, device, completed(options));
+    slots.reserve(4 * parameters.size());
+    std::vector<std::pair<std::size_t, Value>> homes;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      const Parameter& parameter = parameters[i];
+      const auto given = arguments.find(parameter.name);
+      const Value value = given == arguments.end()
+                              ? binding.defaults[i]
+                              : driver::as_type(given->second, instance.parameter(i).type,
+                                                parameter.name, !parameter.is_inout);
+      loans.add(parameter.name, value, parameter.is_inout);
+      append_slots(value, slots);
+      if (parameter.is_inout) homes.emplace_back(i, value);
+    }
+    const Slots results =
+        binding.entry->call(slots, device, options.print ? options : completed(options));
+    DeviceAllocator* memory = device.backend() ? device.backend()->allocator() : nullptr;
     std::size_t next = 0;
     Value result = take_value(instance.result, results, next);
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (parameters[i].is_inout)
-        arguments[parameters[i].name] = take_value(instance.parameter(i).type, results, next);
+    driver::Loans::detach(result, nullptr, memory);
+    std::vector<Value> changed;
+    for (const auto& [i, home] : homes) {
+      changed.push_back(take_value(instance.parameter(i).type, results, next));
+      driver::Loans::detach(changed.back(), &home, memory);
     }
+    for (std::size_t k = 0; k < homes.size(); ++k) {
+      driver::Loans::write_back(homes[k].second, changed[k], memory);
+      arguments[parameters[homes[k].first].name] = homes[k].second;
+    }
+    if (loans.any()) device.synchronise();
     return result;
   });
 }

@@ -81,6 +81,7 @@ class HostPrinter : public Printer {
       case Op::release: return ask("release", handle(node.operands[0]));
       case Op::copy: return ask(node.number == 0 ? "copy" : "move", handles());
       case Op::swap: return ask("swap", handles());
+      case Op::poll: return define(id, "(++polls & 4095) == 0 && runtime->is_stopped(call)");
       case Op::launch: return launch(node);
       case Op::foreign: return foreign(node);
       case Op::is_provided:
@@ -108,9 +109,9 @@ std::string host_source(const ir::Function& host, Audience audience) {
   HostPrinter printer(host, audience);
   return fmt::format(
       "{}{}\n{}extern \"C\" void treadle_main(const TreadleRuntime* runtime, TreadleCall* call) "
-      "{{\n{}}}\n",
+      "{{\n{}{}}}\n",
       embedded::prelude("runtime.h"), embedded::prelude("scalars.inc"), printer.tables(),
-      printer.body());
+      printer.poll_counter(), printer.body());
 }
 
 }  // namespace treadle::emit

@@ -41,7 +41,7 @@ class KernelPrinter : public Printer {
         fmt::format(fmt::runtime(dialect_.kernel), descriptor_.group_size, resident_groups_);
     if (target_.has_groups()) {
       return fmt::format("{}{} {}(\n    {} ON_CHIP_PARAMETER) {{\n{}}}\n", head, start,
-                         descriptor_.name, list, body());
+                         descriptor_.name, list, poll_counter() + body());
     }
     return fmt::format(
         "{0}static void run_{1}(\n    {2}) {{\n{3}}}\n"
@@ -140,6 +140,10 @@ class KernelPrinter : public Printer {
       case Op::prefetch:
         return line(fmt::format("__builtin_prefetch({} + {}, 0, 2);", name(node.operands[0]),
                                 term(node.operands[1])));
+      case Op::poll:
+        return define(id, std::string(target_.has_groups() ? "(++polls & 1023) == 0 && " : "") +
+                              fmt::format("*(const volatile {}u32*)&status->has_failed != 0",
+                                          dialect_.global));
       case Op::barrier: return line("group_barrier();");
       case Op::has_failed: return define(id, "has_failed(status)");
       case Op::any_in_step:

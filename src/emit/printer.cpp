@@ -65,6 +65,11 @@ std::string Printer::type_of(const Node& node) const {
   return node.type == Scalar::boolean ? "Mask" : fmt::format("{}v", name_of(node.type));
 }
 
+std::string Printer::poll_counter() const {
+  const auto is_poll = [](const Node& node) { return node.op == Op::poll; };
+  return ir::contains(function_, function_.body, is_poll) ? "  u32 polls = 0;\n" : "";
+}
+
 std::string Printer::tables() const {
   std::map<Bits, Id> used;
   ir::walk(function_, function_.body, [&](Id, const Node& node) {

@@ -15,6 +15,8 @@ class Printer {
   virtual ~Printer() = default;
 
   /// The definitions of the function's tables, which stand before it.
+  /// Its declaration, if the function has a use for it.
+  std::string poll_counter() const;
   std::string tables() const;
   /// Its statements.
   std::string body();

@@ -50,6 +50,7 @@ class Interpreter {
 
   void spend(std::uint64_t steps) {
     if (steps > steps_left_) throw Error("it takes too many steps");
+    if (options_.stop.stop_requested()) throw Stopped();
     steps_left_ -= steps;
   }
 

@@ -74,9 +74,9 @@ struct Node {
   bool is_access() const { return op >= Op::load && op <= Op::atomic_swap_if; }
   bool has_value() const {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
-           op == Op::scatter_atomic || op == Op::has_failed || op == Op::any_in_step ||
-           op == Op::count_in_step || op == Op::barrier_vote || op == Op::shuffle ||
-           op == Op::is_provided;
+           op == Op::scatter_atomic || op == Op::has_failed || op == Op::poll ||
+           op == Op::any_in_step || op == Op::count_in_step || op == Op::barrier_vote ||
+           op == Op::shuffle || op == Op::is_provided;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of an access.

@@ -88,6 +88,7 @@ namespace treadle::ir {
   X(exit, acts, 0, own)              /* number: the block or loop around it that it leaves */     \
   /* The memory stage. */                                                                         \
   X(fail, acts, -1, own)             /* values; records the message `number` */                   \
+    X(poll, acts, 0, own)              /* whether a stop or a failure has come, sooner or later */  \
   /* Host code. */                                                                                \
   X(launch, acts, -1, own)           /* iterations, arguments; number: the kernel */              \
   X(acquire, acts, -1, own)          /* array, and the one index needed if any; number: the Use */\

@@ -13,6 +13,7 @@
 #include "passes/memory.hpp"
 #include "passes/narrow.hpp"
 #include "passes/outline.hpp"
+#include "passes/polls.hpp"
 #include "passes/prefix.hpp"
 #include "passes/registers.hpp"
 #include "passes/resident.hpp"
@@ -71,6 +72,7 @@ Split split_for(const Target& target, ir::Function function,
     // The host runs ahead of the checks that have moved, so its proofs must not rest on them.
     remove_needless_checks(function, Checks::on_host);
   }
+  if (target.polls) add_polls(function);
   std::vector<Kernel> kernels = outline_kernels(function, target);
   finish_host(function);
   return {std::move(function), std::move(kernels)};

@@ -139,13 +139,24 @@ const TreadleRuntime& Call::verbs() {
             });
           },
       .is_provided = [](const char* provider) -> int { return Routine{provider}.is_provided(); },
+      .is_stopped = [](TreadleCall* call) -> int {
+        return reinterpret_cast<Call*>(call)->options_.stop.stop_requested();
+      },
   };
   return table;
 }
 
 Slots Call::run(TreadleMain* main) {
-  main(&verbs(), reinterpret_cast<TreadleCall*>(this));
-  finish();
+  {
+    const std::stop_callback interrupter(options_.stop, [&] { device_.interrupt(); });
+    main(&verbs(), reinterpret_cast<TreadleCall*>(this));
+    guarded(reinterpret_cast<TreadleCall*>(this), [](Call& self) { self.finish(); });
+  }
+  if (options_.stop.stop_requested()) {
+    // The device is left without the failure that the request has set.
+    device_.finish();
+    throw Stopped();
+  }
   if (fault_) std::rethrow_exception(fault_);
   return std::move(results_);
 }
@@ -158,7 +169,7 @@ std::shared_ptr<Buffer>& Call::array(int handle) {
 /// A small part is copied, so that it does not hold on to much memory.
 void Call::move(int target, int source) {
   const std::size_t bytes = array(target)->size();
-  if (bytes < array(source)->size() / max_waste)
+  if (bytes < array(source)->size() / max_waste || array(source)->is_borrowed())
     return array(target)->copy_from(*array(source), device_.allocator());
   std::swap(array(target), array(source));
   array(target)->shorten(bytes);
@@ -174,6 +185,7 @@ std::string Call::text(const Bits* record) const {
 }
 
 void Call::launch(std::size_t number, std::int64_t iterations, const Bits* words) {
+  if (options_.stop.stop_requested()) throw Stopped();
   if (iterations <= 0) return;
   const KernelDescriptor& narrow = executable_.kernels(Variant::narrow).descriptors[number];
   launch_arguments_.clear();
@@ -213,6 +225,7 @@ void Call::launch_in_slices(Launch slice) {
 void Call::finish() {
   if (std::exchange(launches_pending_, 0) == 0) return;
   const Reports reports = device_.finish();
+  if (options_.stop.stop_requested()) throw Stopped();
   const std::vector<Bits>& log = reports.log;
   for (std::size_t at = 0; at < log.size() && log[at] != ~Bits{0};
        at += 1 + executable_.message(log[at]).types.size()) {

@@ -62,6 +62,12 @@ class Device {
   virtual void launch(const Launch& launch) = 0;
   /// Waits for them, and takes what they have reported.
   virtual Reports finish() = 0;
+  /// From another thread: makes the kernels see a failure, if the device can while they run.
+  virtual void interrupt() {}
+  /// Memory at an address that another library allocated. Null if the device has no addresses.
+  virtual std::unique_ptr<DeviceMemory> adopt(std::uint64_t) { return nullptr; }
+  /// Waits for the work of other libraries too.
+  virtual void synchronise() {}
 
   std::string name;
   std::string description;

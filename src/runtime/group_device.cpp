@@ -60,38 +60,40 @@ std::map<std::size_t, std::int64_t> share_on_chip(const Launch& launch, std::int
 class GroupDevice::Memory : public DeviceMemory {
  public:
   Memory(std::shared_ptr<GroupDevice> device, Handle handle, std::size_t bytes)
-      : handle(handle), device_(std::move(device)), bytes_(bytes) {}
+      : handle_(handle), device_(std::move(device)), bytes_(bytes) {}
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
   /// A kernel that still uses it is ahead of the next owner's in the queue.
   ~Memory() override {
+    if (bytes_ == 0) return;
     const std::scoped_lock lock(device_->pool_mutex_);
     if (device_->pooled_bytes_ + bytes_ > device_->memory_bytes / 4) device_->empty_pool();
-    device_->pool_.emplace(bytes_, handle);
+    device_->pool_.emplace(bytes_, handle_);
     device_->pooled_bytes_ += bytes_;
   }
 
   void upload(const void* host, std::size_t bytes) override {
-    device_->upload(handle, host, bytes);
+    device_->upload(handle_, host, bytes);
   }
   void download(void* host, std::size_t first, std::size_t bytes) override {
-    device_->download(handle, first, host, bytes);
+    device_->download(handle_, first, host, bytes);
   }
-  void clear(std::size_t bytes) override { device_->clear(handle, bytes); }
+  void clear(std::size_t bytes) override { device_->clear(handle_, bytes); }
   void copy_from(DeviceMemory& source, std::size_t bytes) override {
-    device_->copy(handle, handle_of(source), bytes);
+    device_->copy(handle_, source.handle(), bytes);
   }
 
-  const Handle handle;
+  Handle handle() const override { return handle_; }
 
  private:
+  Handle handle_;
   std::shared_ptr<GroupDevice> device_;
-  std::size_t bytes_;
+  std::size_t bytes_;  ///< 0 if it is borrowed
 };
 
-GroupDevice::Handle GroupDevice::handle_of(DeviceMemory& memory) {
-  return static_cast<Memory&>(memory).handle;
+std::unique_ptr<DeviceMemory> GroupDevice::borrowed(Handle memory) {
+  return std::make_unique<Memory>(shared_from_this(), memory, 0);
 }
 
 void GroupDevice::empty_pool() {
@@ -154,10 +156,10 @@ void GroupDevice::launch(const Launch& launch) {
     const Argument& argument = launch.arguments[i];
     if (expected.is_array()) {
       const Use use = expected.role == Role::read ? Use::read : Use::modify;
-      words_.push_back({handle_of(argument.array->on_device(*this, use)), sizeof(Handle)});
+      words_.push_back({argument.array->on_device(*this, use).handle(), sizeof(Handle)});
     } else if (expected.role == Role::scratch) {
       scratch.push_back(allocate(scratch_bytes(launch, i, kernel.group_size) * groups));
-      words_.push_back({handle_of(*scratch.back()), sizeof(Handle)});
+      words_.push_back({scratch.back()->handle(), sizeof(Handle)});
     } else if (expected.role == Role::sharing) {
       words_.push_back({to_bits(on_chip[i - 1]), 4});
       on_chip_bytes += (on_chip[i - 1] * kernel.arguments[i - 1].on_chip_bytes + 7) / 8 * 8;

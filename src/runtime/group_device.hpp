@@ -45,13 +45,15 @@ class GroupDevice : public Device,
   virtual void start(const Launch& launch, std::int64_t groups, std::size_t on_chip_bytes,
                      std::span<Word> words) = 0;
 
+  std::unique_ptr<DeviceMemory> borrowed(Handle memory);
+  /// Of the kernels' Status. The first use makes it.
+  Handle status();
+
   std::size_t memory_bytes = 0;
 
  private:
   class Memory;
 
-  static Handle handle_of(DeviceMemory& memory);
-  Handle status();
   void reset_status();
   void empty_pool();
 

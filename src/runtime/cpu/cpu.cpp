@@ -103,6 +103,8 @@ class CpuDevice : public Device {
           std::chrono::duration<double>(Clock::now() - start).count() * threads / iterations;
   }
 
+  void interrupt() override { std::atomic_ref(status_->has_failed) = 1; }
+
   Reports finish() override {
     if (status_->has_failed == 0 && status_->log_used == 0) return {};
     const auto* log = reinterpret_cast<const Bits*>(status_ + 1);

@@ -63,7 +63,18 @@ class CudaDevice : public GroupDevice {
     target.warp = 32;
     memory_bytes = hardware_.memory_bytes;
     check(driver().cuDevicePrimaryCtxRetain(&context_, hardware_.id), "start the device");
+    check(current().cuStreamCreate(&side_stream_, non_blocking), "start the device");
+    status();
   }
+
+  void interrupt() override {
+    if (current().cuStreamWriteValue32_v2(side_stream_, status(), 1, 0) == 0)
+      driver().cuStreamSynchronize(side_stream_);
+  }
+
+  std::unique_ptr<DeviceMemory> adopt(std::uint64_t address) override { return borrowed(address); }
+
+  void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
 
   std::unique_ptr<Module> load(const std::string& source,
                                std::span<const KernelDescriptor> kernels) override {
@@ -170,6 +181,7 @@ class CudaDevice : public GroupDevice {
 
   Hardware hardware_;
   Object context_ = nullptr;
+  Object side_stream_ = nullptr;
   std::vector<void*> pointers_;
 };
 

@@ -12,6 +12,7 @@ using Address = std::uint64_t;
 using Object = void*;  ///< a context, module, function or stream
 
 inline constexpr int out_of_memory = 2;
+inline constexpr unsigned non_blocking = 1;
 
 enum class DeviceAttribute : int {
   multiprocessors = 16,
@@ -34,6 +35,10 @@ enum class FunctionAttribute : int { static_on_chip_bytes = 1, max_dynamic_on_ch
   X(cuDeviceTotalMem_v2, std::size_t*, int)                                                       \
   X(cuDevicePrimaryCtxRetain, Object*, int)                                                       \
   X(cuCtxSetCurrent, Object)                                                                      \
+  X(cuCtxSynchronize, void)                                                                       \
+  X(cuStreamCreate, Object*, unsigned)                                                            \
+  X(cuStreamSynchronize, Object)                                                                  \
+  X(cuStreamWriteValue32_v2, Object, Address, std::uint32_t, unsigned)                            \
   X(cuModuleLoadData, Object*, const void*)                                                       \
   X(cuModuleUnload, Object)                                                                       \
   X(cuModuleGetFunction, Object*, Object, const char*)                                            \

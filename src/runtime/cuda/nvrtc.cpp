@@ -47,6 +47,7 @@ struct Nvrtc {
 
 /// Loading it takes a quarter of a second, so the toolkit's folders are looked at first.
 std::string search() {
+  if (const char* chosen = std::getenv("TREADLE_NVRTC")) return chosen;
   constexpr std::array names{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
   const char* home = std::getenv("CUDA_HOME");
   for (const char* toolkit : {home != nullptr ? home : "/usr/local/cuda", "/usr/local/cuda"}) {
