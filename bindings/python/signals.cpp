@@ -1,5 +1,6 @@
 #include "signals.hpp"
 
+#include <Python.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -33,10 +34,9 @@ struct Relay {
 };
 
 Relay* relay = nullptr;
-struct sigaction pythons_action {};
 
 void on_interrupt(int signal) {
-  pythons_action.sa_handler(signal);
+  PyErr_SetInterruptEx(signal);
   sem_post(&relay->signals);
 }
 
@@ -49,24 +49,19 @@ InterruptWatch::InterruptWatch(bool is_main_thread) {
     // A child has none of its parent's threads.
     pthread_atfork(nullptr, nullptr, [] { relay = nullptr; });
   }
-  struct sigaction current {};
-  sigaction(SIGINT, nullptr, &current);
-  if (current.sa_handler == SIG_IGN || current.sa_handler == SIG_DFL ||
-      (current.sa_flags & SA_SIGINFO) != 0) {
-    return;
-  }
-  // The handler stays after the call, as it does nothing more until there is another.
-  if (current.sa_handler != on_interrupt) {
-    pythons_action = current;
-    current.sa_handler = on_interrupt;
-    sigaction(SIGINT, &current, nullptr);
-  }
+  struct sigaction own {};
+  own.sa_handler = on_interrupt;
   relay->watch(&source_);
+  sigaction(SIGINT, &own, &earlier_);
   is_watching_ = true;
+  if (earlier_.sa_handler == SIG_IGN || earlier_.sa_handler == SIG_DFL)
+    sigaction(SIGINT, &earlier_, nullptr);
 }
 
 InterruptWatch::~InterruptWatch() {
-  if (is_watching_) relay->watch(nullptr);
+  if (!is_watching_) return;
+  sigaction(SIGINT, &earlier_, nullptr);
+  relay->watch(nullptr);
 }
 
 }  // namespace treadle::python

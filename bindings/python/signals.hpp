@@ -17,6 +17,7 @@ class InterruptWatch {
 
  private:
   std::stop_source source_;
+  struct sigaction earlier_ {};
   bool is_watching_ = false;
 };
 

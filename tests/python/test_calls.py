@@ -57,7 +57,12 @@ def test_numbers_and_printing(sample, capsys):
 
 def test_records_in_their_usual_forms(sample):
     table = np.array([(1, 2), (3, 6)], [("x", "f4"), ("y", "f4")])
-    forms = [table, [(1, 2), (3, 6)], [{"y": 2, "x": 1}, {"x": 3, "y": 6}], {"x": [1, 3], "y": [2, 6]}]
+    forms = [
+        table,
+        [(1, 2), (3, 6)],
+        [{"y": 2, "x": 1}, {"x": 3, "y": 6}],
+        {"x": [1, 3], "y": [2, 6]},
+    ]
     for points in forms:
         result = sample.centre(points, origin=(1, 0))
         assert (result.mean.x, result.mean.y, result.xs.tolist()) == (1, 4, [1, 3])
@@ -129,7 +134,9 @@ def test_the_library_and_applications_are_modules():
 
 
 def test_functions_describe_themselves(sample):
-    assert sample.axpy.__doc__ == "fn axpy(a: T, x: [n]T, shift: T = 0) -> [n]T\n\nScaled and shifted."
+    assert (
+        sample.axpy.__doc__ == "fn axpy(a: T, x: [n]T, shift: T = 0) -> [n]T\n\nScaled and shifted."
+    )
     assert "lanes" in sample.axpy.explain()
 
 

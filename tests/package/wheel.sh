@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds a wheel from this repository's git URL, and runs the skin model from it somewhere else.
+set -euo pipefail
+
+root=$(git -C "$(dirname "${BASH_SOURCE[0]}")" rev-parse --show-toplevel)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+export XDG_CACHE_HOME=$folder/cache PIP_DISABLE_PIP_VERSION_CHECK=1
+
+/usr/bin/python3 -m venv env
+env/bin/pip wheel --quiet --no-deps "git+file://$root"
+env/bin/pip install --quiet treadle-*.whl
+env/bin/treadle mcml --demo --photons 1e5 --json >skin.json
+env/bin/python - <<'END'
+import json
+import treadle
+
+diffuse = json.load(open("skin.json"))["runs"][0]["diffuse"]["value"]
+assert abs(diffuse - 0.2409) < 0.005, diffuse
+assert treadle.sort.sorted([3, 1, 2]).tolist() == [1, 2, 3]
+END
