@@ -18,10 +18,19 @@ namespace {
 constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
 constexpr std::size_t max_binary_bytes = std::size_t{64} << 30;
 
+/// Downloads and renamed photos often have the extension of another format.
+const Codec& codec_for(std::string_view contents, const Codec& named) {
+  if (contents.starts_with("\x89PNG")) return png_codec;
+#ifdef TREADLE_HAS_JPEG
+  if (contents.starts_with("\xFF\xD8\xFF")) return jpeg_codec;
+#endif
+  return named;
+}
+
 template <const Codec& codec>
 constexpr Format image(std::string_view extension, std::string_view alias = {}) {
   const auto read = [](std::string_view contents, const Type& type, const std::string& origin) {
-    return read_image(codec, contents, type, origin);
+    return read_image(codec_for(contents, codec), contents, type, origin);
   };
   const auto write = [](const Value& value, const Type&) { return write_image(codec, value); };
   return {extension, max_image_bytes, true, read, image_holds, write, alias};

@@ -113,7 +113,7 @@ TEST(Png, RefusesDamage) {
              {{"", "a.png: not readable as PNG: the file is empty"},
               {whole.substr(0, 50), "a.png: not readable as PNG: the file is cut short"},
               {flipped, "a.png: not readable as PNG: IHDR: CRC error"},
-              {sample("turned.jpg"), "a.png: not readable as PNG: Not a PNG file"}});
+              {"GIF89a and more", "a.png: not readable as PNG: Not a PNG file"}});
 }
 
 TEST(Images, ChannelsSuitTheParameterIfNothingIsLost) {
@@ -190,6 +190,12 @@ TEST(Jpeg, ReadsAndWrites) {
   expect_near(read("a.jpg", sample("turned.jpg")), read_json(grey_channel, with_channels(1), ""),
               1);
   expect_near(read("a.jpg", written("a.jpg", wanted)), wanted, 10);
+}
+
+TEST(Jpeg, ItAndPngAreKnownByTheirContents) {
+  EXPECT_EQ(outcome("a.png", sample("turned.jpg"), any_image), outcome_of("turned.jpg", any_image));
+  const std::string png = written("a.png", read_json(colour, with_channels(3), ""));
+  EXPECT_EQ(outcome("a.jpg", png, any_image), colour);
 }
 
 TEST(Jpeg, NamesWhatItRefuses) {
