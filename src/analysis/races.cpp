@@ -58,6 +58,9 @@ std::string ways_out(const Node& storage, const Node& write, const Node& other) 
     return "use only `prefix_add` on it in the loop (adding 0 reads the sum so far), move the "
            "other use out of the loop, or use `for`";
   }
+  if (!storage.is_array() && storage.type == Scalar::boolean)
+    return "declare it inside the loop, only accumulate into it (as with `found |= c` or `&=`), or "
+           "use `for`";
   if (!storage.is_array()) {
     return "declare it inside the loop, only accumulate into it (as with `+=` or "
            "`x = max(x, v)`), take running totals with `prefix_add`, or use `for`";

@@ -28,6 +28,21 @@ bool same_place(const Term& a, const Term& b) {
                     same_place);
 }
 
+/// Whether evaluating `value` can change what `place` holds, or which element it names.
+bool may_disturb(const Term& value, const Term& place) {
+  return contains(value, [&](const Term& part) {
+    for (std::size_t i = 0; i < part.operands.size(); ++i) {
+      if (!assigns_operand(part, i)) continue;
+      const Term& root = root_of(part[i]);
+      const auto is_root = [&](const Term& used) {
+        return used.kind == Kind::variable && used.number == root.number;
+      };
+      if (root.kind != Kind::variable || contains(place, is_root)) return true;
+    }
+    return false;
+  });
+}
+
 bool commutes(Op op) {
   return op == Op::add || op == Op::multiply || op == Op::min || op == Op::max ||
          op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
@@ -50,6 +65,7 @@ const Term* forwarded_by(const Instance& function) {
   const Term& first = function.body[0];
   if (first.kind != Kind::leave_function || !(function.is_lambda || function.is_associative))
     return nullptr;
+  if (function.parameters.size() != (function.is_lambda ? 3 : 2)) return nullptr;
   const Term& value = first[0];
   const bool is_plain = value.kind == Kind::primitive && commutes(value.op);
   if (!is_plain && (value.kind != Kind::call || value.operands.size() < 2)) return nullptr;
@@ -91,7 +107,7 @@ void Scope::mark_associative(const syntax::Declaration& declaration) {
 
 /// `x = x + v`, `x = max(v, x)` and `x = join(x, v)` are updates too.
 Term Scope::update_or_assignment(Term place, Term value, bool is_compound, const Location& where) {
-  const bool may_update = is_compound || (!may_assign(value) && value.operands.size() >= 2);
+  const bool may_update = is_compound || (value.operands.size() >= 2 && !may_disturb(value, place));
   const Term* forwarded = may_update && is_call(value) ? forwarded_by(*value.callee) : nullptr;
   const Term& operation = forwarded != nullptr ? *forwarded : value;
   const bool is_plain = operation.kind == Kind::primitive;

@@ -210,13 +210,21 @@ Parts Lowering::reshaped(const Term& term) {
   require(builder_.equal(builder_.product(from), builder_.product(to)), "an array of shape ", from,
           " cannot take the shape ", to);
   const bool is_part = is_from_outside_the_loop(parts[0]) && !parts[0].is_whole();
-  const auto map = [this, from, to, is_part](const Ids& indices) {
+  const bool is_writable = parts[0].is_view() && parts[0].may_change;
+  const auto map = [this, from, to, is_part, is_writable](const Ids& indices) {
     Ids inner =
         builder_.delinearise(builder_.linearise(std::span(indices).first(to.size()), to), from);
     if (is_part) {
       // That it stays in the part takes products of sizes to show, so the race prover is told.
       assume(builder_.either(builder_.invert(is_inside(builder_, indices, to)),
                              is_inside(builder_, inner, from)));
+    } else if (is_writable && parallel_depth_ > 0) {
+      // The same goes for the divisors: an array that has an element has no empty axis.
+      for (const Id extent : std::span(from).subspan(1)) {
+        if (function_.integer(extent)) continue;
+        assume(builder_.either(builder_.invert(is_inside(builder_, indices, to)),
+                               builder_.less(builder_.i64(0), extent)));
+      }
     }
     inner.insert(inner.end(), indices.begin() + std::ssize(to), indices.end());
     return inner;

@@ -16,7 +16,9 @@ std::string diagnostics_of(const std::string& body) {
     Program::compile(
         "pub fn f(inout x: [n]f32, inout a: [h, w]f32, source: [_]f32, keys: [_]i64, s: i64, "
         "k: i64) {\n" +
-            body + "\n}",
+            body +
+            "\n}\nfn each(inout v: [n]f32, from: fn(i64) -> i64) { parallel i in 0..n { v[i] = 2 * "
+            "v[from(i)]; } }",
         "races.tdl");
   });
 }
@@ -74,6 +76,25 @@ TEST(Races, ReshapedTiles) {
   expect_proved(
       "parallel y in 0..h by s, i in 0..w by k { reshape(a[y..y + s, i..i + k], k, s) = 1; }",
       {{"by s", "by s - 1"}, {"by k", "by k - 1"}});
+}
+
+TEST(Races, FlattenedArrays) {
+  expect_proved("let flat = h * w; parallel i in 0..flat { reshape(a, flat)[i] = 1; }",
+                {{"[i]", "[i / 2]"}});
+  for (const std::string view :
+       {"a, h * w", "transpose(a), h * w", "a[1..], (h - 1) * w", "cube, k * h * w"}) {
+    expect_proved("var cube: [k, h, w]f32; each(reshape(" + view + "), |i| i);",
+                  {{"|i| i", "|i| i / 2"}});
+  }
+}
+
+TEST(Races, AnAccumulatedValueMayAssignToOtherVariables) {
+  expect_proved("var c = 0; var top = 0; parallel i in 0..n { top = max(top, prefix_add(c, 1)); }",
+                {{"prefix_add(c,", "prefix_add(top,"}});
+  expect_proved(
+      "parallel i in 0..n { var c = i; var j = i; x[j] = x[j] + f32(prefix_add(c, 1)); x[j / 2] += "
+      "1; }",
+      {{"prefix_add(c,", "prefix_add(j,"}});
 }
 
 TEST(Races, AnOwnedElementOfAVectorThroughACall) {
@@ -285,6 +306,7 @@ TEST(Races, MessagesShowBothUsesAndTheWayOut) {
   expect_parts("var c = 0; parallel i in 0..n { c += 1; let _ = atomic_max(c, i); }",
                {":2:33: error: one iteration accumulates into `c` while another atomically uses it",
                 ":2:49: note: the other atomically uses it here", "`atomic_load` reads"});
+  expect_parts("var seen = false; parallel i in 0..n { seen = true; }", {"`found |= c`"});
   expect_parts("parallel i in 0..n { x[keys[i]] = 1; }", {"say so with `@disjoint(x)`"});
 }
 
