@@ -19,8 +19,7 @@ Id Lowering::operate(Op op, Scalar type, Ids operands) {
   const Id result = builder_.pure(op, type, operands);
   // Devices make different NaNs, and a program must not be able to tell. The library takes care.
   const bool could_tell = op == Op::bitcast && is_float(source) && !is_float(type);
-  const SourceFile* file = builder_.where.file;
-  if (!could_tell || (file != nullptr && file->is_library)) return result;
+  if (!could_tell || is_in_library(builder_.where)) return result;
   const Bits quiet_nan = source == Scalar::f32 ? 0x7FC0'0000 : 0x7FF8'0000'0000'0000;
   return builder_.select(builder_.equal(operands[0], operands[0]), result,
                          builder_.constant(type, quiet_nan));

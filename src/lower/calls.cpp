@@ -164,7 +164,14 @@ Parts Lowering::expand(const check::Instance& instance, std::vector<Parts> argum
   Frame frame{&instance, std::vector<Parts>(instance.variables.size()), where};
   Frame* caller = std::exchange(frame_, &frame);
   bind_parameters(std::move(arguments), call);
-  Parts result = run_body();
+  Parts result;
+  try {
+    result = run_body();
+  } catch (Diagnostic& fault) {
+    if (is_in_library(fault.where) && is_in_library(instance.where) && !is_in_library(where))
+      fault.notes.push_back({where, fmt::format("in this call of `{}`", instance.name)});
+    throw;
+  }
   frame_ = caller;
   return result;
 }

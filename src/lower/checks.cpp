@@ -29,18 +29,23 @@ Lowering::Within::Within(Lowering& lowering, const Context& context)
   lowering.builder_.where = context.where;
   lowering.builder_.is_fast = context.is_fast;
   lowering.is_unchecked_ = context.is_unchecked;
+  lowering.library_call_ = context.library_call;
 }
 
 Lowering::Within::Within(Lowering& lowering, const Location& where, const check::Mode& mode)
-    : Within(lowering, Context{where.file != nullptr ? where : lowering.builder_.where,
-                               mode.is_fast.value_or(lowering.builder_.is_fast),
-                               mode.is_unchecked || lowering.is_unchecked_}) {}
+    : Within(lowering,
+             Context{where.file != nullptr ? where : lowering.builder_.where,
+                     mode.is_fast.value_or(lowering.builder_.is_fast),
+                     mode.is_unchecked || lowering.is_unchecked_, lowering.library_call_}) {
+  if (is_in_library(where) && !is_in_library(outer_.where)) lowering.library_call_ = outer_.where;
+}
 
 Lowering::Within::~Within() {
   --lowering_.nesting_;
   lowering_.builder_.where = outer_.where;
   lowering_.builder_.is_fast = outer_.is_fast;
   lowering_.is_unchecked_ = outer_.is_unchecked;
+  lowering_.library_call_ = outer_.library_call;
 }
 
 void Lowering::add(Text& text, Id value) const {
@@ -90,6 +95,10 @@ Id Lowering::check(Id condition, Text text) {
   if (function_.constant_bits(condition) == 1) return Id::none;
   text.message.pieces.front().insert(0, builder_.where.place() + ": error: ");
   text.message.add_text(builder_.where.excerpt());
+  if (is_in_library(builder_.where) && library_call_.file != nullptr) {
+    text.message.add_text(
+        fmt::format("\n{}: note: in this call{}", library_call_.place(), library_call_.excerpt()));
+  }
   text.values.insert(text.values.begin(), condition);
   return builder_.append({.op = ir::Op::check,
                           .operands = std::move(text.values),

@@ -13,6 +13,10 @@ using check::Term;
 /// For each leaf of a value called `name`, the way to it: `name.field`.
 std::vector<std::string> leaf_names(const Type& type, const std::string& name);
 
+inline bool is_in_library(const Location& where) {
+  return where.file != nullptr && where.file->is_library;
+}
+
 /// The terms of a sum, with each four products of the bytes of two words made into one operation.
 Ids with_byte_dots(ir::Builder& builder, const Ids& terms);
 
@@ -51,6 +55,7 @@ class Lowering {
     Location where;
     bool is_fast = false;
     bool is_unchecked = false;
+    Location library_call;  ///< the last call that led from the user's source into the library
   };
   /// Sets the context for a while, and holds lowering to its limits.
   class Within {
@@ -71,7 +76,9 @@ class Lowering {
   };
 
   // checks.cpp
-  Context context() const { return {builder_.where, builder_.is_fast, is_unchecked_}; }
+  Context context() const {
+    return {builder_.where, builder_.is_fast, is_unchecked_, library_call_};
+  }
   void add(Text& text, std::string_view words) const { text.message.add_text(words); }
   void add(Text& text, Id value) const;
   void add(Text& text, const Ids& shape) const;
@@ -186,6 +193,7 @@ class Lowering {
   ir::Function function_;
   ir::Builder builder_{function_, function_.body};
   bool is_unchecked_ = false;
+  Location library_call_;
   Frame* frame_ = nullptr;
   int parallel_depth_ = 0;
   std::vector<ChunkedLoop*> open_loops_;  ///< the outermost first

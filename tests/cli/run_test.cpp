@@ -37,6 +37,29 @@ TEST_F(RunCommand, TakesComplexNumbersAndNoFunctions) {
   expect_failure(run("apply f=1"), 1, "is a function, which only Treadle code can pass");
 }
 
+TEST_F(RunCommand, AFaultInTheLibraryNamesTheUsersCall) {
+  write("calls.tdl", R"(import array;
+
+pub fn top(x: [n]f32) -> i64 { return array.argmax(x); }
+pub fn kept(x: [n]i32) -> [_]i32 { return array.filter(x, |v| 6 / v > 1); }
+pub fn rows(x: [m, n]f32) -> [m]f32 { return array.max_rows(x); }
+)");
+  const auto call = [&](const std::string& words) {
+    return treadle("run --device ref calls.tdl " + words);
+  };
+  expect_failure(call("top 'x=[]'"), 1, "calls.tdl:3:39: note: in this call");
+  expect_failure(call("rows 'x=[[]]'"), 1, "calls.tdl:5:46: note: in this call");
+  const Outcome own = call("kept 'x=[0]'");
+  expect_failure(own, 1, "calls.tdl:4:63: error: division by zero");
+  EXPECT_EQ(own.err.find("note:"), std::string::npos) << own.err;
+
+  write("nested.tdl", R"(import fft;
+pub fn f(inout x: [m, n]c32) { parallel i in 0..m { x[i] = fft.forward(x[i]); } }
+)");
+  expect_failure(treadle("check nested.tdl"), 1,
+                 "nested.tdl:2:60: note: in this call of `forward`");
+}
+
 TEST_F(RunCommand, PrintsResults) {
   expect_output(run("scale 'x=[1, 2]'"), "[2.0, 4.0]\n");
   expect_output(run("scale 'x=[1]' factor=-inf"), "[-inf]\n");
