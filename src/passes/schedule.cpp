@@ -98,13 +98,16 @@ void share_light_work(const Kernel& kernel, Schedule& schedule) {
   }
 }
 
-/// A team that only moves data waits at its barriers, so other teams must fill the memory bus.
+/// A team that only moves a tile waits at its barriers, so other teams must fill the memory bus.
+/// Teams with rows of any length would push each other's out of the cache.
 int resident_teams(const Function& function, const Node& loop) {
-  const bool needs_registers = contains(function, loop.body, [&](const Node& node) {
-    return (node.op == Op::parallel && !is_light_phase(function, node)) ||
+  const bool needs_room = contains(function, loop.body, [&](const Node& node) {
+    return (node.op == Op::parallel &&
+            (!is_light_phase(function, node) ||
+             !analysis::constant_rounds(function, node.indices().back()))) ||
            (node.is_access() && function[node.operands[0]].is_private);
   });
-  return needs_registers ? 1 : std::min(threads_a_multiprocessor / loop.pins.team, 16);
+  return needs_room ? 1 : std::min(threads_a_multiprocessor / loop.pins.team, 16);
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "ir/traverse.hpp"
 #include "passes/bounds.hpp"
 #include "passes/levels.hpp"
-#include "passes/schedule.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -192,12 +191,11 @@ class Nest {
         inside_.size() > max_nodes_for_two_sizes) {
       return sized(large_team);
     }
-    // Each thread of a light phase takes several iterations at once.
-    const bool is_light = is_light_phase(function_, function_[main.loop]) && !known(outer_count_);
+
     b_.branch(
         b_.both(b_.less_equal(main.count, real(small_team_reach)),
                 b_.less_equal(real(enough_small_teams), outer_count_)),
-        [&] { sized(small_team); }, [&] { sized(is_light ? large_team / 2 : large_team); });
+        [&] { sized(small_team); }, [&] { sized(large_team); });
   }
 
   Builder& b_;
