@@ -257,7 +257,8 @@ Term Scope::message(const Node& node) {
   if (term.pieces.size() - 1 != nodes.size() - next) {
     throw Diagnostic("bad-format", text.where,
                      fmt::format("the text has {} `{{}}` for {} values", term.pieces.size() - 1,
-                                 nodes.size() - next));
+                                 nodes.size() - next),
+                     "each value needs a plain `{}`, with no name, width or precision in it");
   }
   double numbers = 0;
   for (; next < nodes.size(); ++next) {

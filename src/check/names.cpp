@@ -100,6 +100,12 @@ void Scope::unknown_name(const Node& node, std::string_view what) const {
   if (what == "type" && hint.empty()) {
     hint = "the types of numbers are bool, i8 to i64, u8 to u64, f32, f64, c32 and c64";
   }
+  for (const char* library : {"array", "fft", "image", "math", "random", "sort"}) {
+    const syntax::Declaration* found = checker_.modules.library(library)->find(node.text);
+    if (found == nullptr || !found->is_public) continue;
+    if ((found->kind == syntax::Declaration::Kind::function) != (what == "function")) continue;
+    hint = fmt::format("did you mean `{0}.{1}`, with `import {0};`?", library, node.text);
+  }
   if (checker_.modules.library(node.text) != nullptr)
     hint = fmt::format("add `import {};`", node.text);
   throw Diagnostic("unknown-name", node.where, fmt::format("unknown {} `{}`", what, node.text),

@@ -350,6 +350,16 @@ case.tdl:3:23: error: 256 does not fit in `u8` [literal-range]
 hint: `u8` holds 0 to 255)");
 }
 
+TEST(Diagnostics, HintsAnswerHabitsFromOtherLanguages) {
+  const auto expect_hint = [](const std::string& body, const std::string& hint) {
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, hint, diagnostics_of(in_function(body)));
+  };
+  expect_hint("let a = 2 * PI;", "did you mean `math.PI`, with `import math;`?");
+  expect_hint("let a = sorted(x);", "did you mean `sort.sorted`, with `import sort;`?");
+  expect_hint("let orders = 1; let a = order;", "did you mean `orders`?");
+  expect_hint("print(\"{:.3}\", k);", "with no name, width or precision");
+}
+
 TEST(Diagnostics, AFaultInAGenericFunctionNamesTheCall) {
   const std::string error =
       diagnostics_of("fn root<T>(x: T) -> T { return sqrt(x); }\nconst A = root(u8(4));");
