@@ -15,14 +15,14 @@ using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 /// The arguments are replaced by those that the call leaves, if any is `inout`.
 Value call(const Program& program, const Signature& function, nb::list values, const Device& device,
-           bool is_main_thread, const nb::object& progress) {
+           const nb::object& progress) {
   Arguments arguments;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].is_none()) continue;
     Value& value = nb::cast<Value&>(values[i]);
     arguments.emplace(function.parameters[i].name, value);
   }
-  const InterruptWatch watch(is_main_thread);
+  const InterruptWatch watch;
   CallOptions options{.stop = watch.token()};
   options.print = [](const std::string& line) {
     const nb::gil_scoped_acquire lock;
@@ -123,7 +123,7 @@ NB_MODULE(_core, module) {
             return program.explain(name, device);
           },
           Unlocked())
-      .def("call", call, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+      .def("call", call, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace treadle::python

@@ -3,6 +3,7 @@
 #include <Python.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <unistd.h>
 
 #include <mutex>
 #include <thread>
@@ -42,7 +43,8 @@ void on_interrupt(int signal) {
 
 }  // namespace
 
-InterruptWatch::InterruptWatch(bool is_main_thread) {
+InterruptWatch::InterruptWatch() {
+  thread_local const bool is_main_thread = gettid() == getpid();
   if (!is_main_thread) return;
   if (relay == nullptr) {
     relay = new Relay;

@@ -6,10 +6,10 @@
 
 namespace treadle::python {
 
-/// While one lives on Python's main thread, SIGINT also asks for a stop. Python still hears of it.
+/// While one lives on the main thread, SIGINT also asks for a stop. Python still hears of it.
 class InterruptWatch {
  public:
-  explicit InterruptWatch(bool is_main_thread);
+  InterruptWatch();
   InterruptWatch(const InterruptWatch&) = delete;
   ~InterruptWatch();
 

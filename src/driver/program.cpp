@@ -99,10 +99,12 @@ check::DeviceFacts facts_of(const Device& device) {
 }
 
 /// Gives each array of `value` elements that no other value shares.
-void unshare(Value& value) {
-  for (Value& field : value.fields()) unshare(field);
-  if (!value.is_record() && value.buffer().use_count() > 1 && !value.buffer()->is_borrowed())
-    value.mutable_bytes();
+void unshare(Value& value, DeviceAllocator* device) {
+  for (Value& field : value.fields()) unshare(field, device);
+  if (value.is_record() || value.buffer().use_count() == 1 || value.buffer()->is_borrowed()) return;
+  const Value own = Value::zeros_of(value.type());
+  own.buffer()->copy_from(*value.buffer(), value.buffer()->is_only_on_device() ? device : nullptr);
+  value = own;
 }
 
 }  // namespace
@@ -147,9 +149,10 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
                     const CallOptions& options) const {
   const Signature& signature = function(name);
   const std::vector<Parameter>& parameters = signature.parameters;
+  DeviceAllocator* memory = device.backend() ? device.backend()->allocator() : nullptr;
   for (const Parameter& parameter : parameters) {
     if (parameter.is_inout && arguments.contains(parameter.name))
-      unshare(arguments[parameter.name]);
+      unshare(arguments[parameter.name], memory);
   }
   return state_->compiling([&] {
     const State::Binding& binding = state_->binding_for(signature, arguments, facts_of(device));
@@ -171,7 +174,7 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
     }
     const Slots results =
         binding.entry->call(slots, device, options.print ? options : completed(options));
-    DeviceAllocator* memory = device.backend() ? device.backend()->allocator() : nullptr;
+
     std::size_t next = 0;
     Value result = take_value(instance.result, results, next);
     driver::Loans::detach(result, nullptr, memory);

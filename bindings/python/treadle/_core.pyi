@@ -78,7 +78,6 @@ class Program:
         function: Signature,
         values: list[Value | None],
         device: Device,
-        is_main_thread: bool,
         progress: Callable[[int, int], object] | None,
         /,
     ) -> Value: ...

@@ -1,8 +1,7 @@
 """Programs and their functions as Python objects."""
 
-import threading
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -75,7 +74,8 @@ class Function:
         return self._program.explain(self.__name__, device)
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
-        given = self._bind(positional, named)
+        is_plain = not named and len(positional) == len(self._parameters)
+        given = positional if is_plain else self._bind(positional, named)
         arguments = Arguments()
         values = self._convert(given, arguments)
         settings = self._settings
@@ -83,8 +83,7 @@ class Function:
         device = open_device(
             f"cuda:{arguments.gpu}" if follows else settings.device, settings.threads
         )
-        is_main = threading.get_ident() == threading.main_thread().ident
-        result = self._program.call(self._signature, values, device, is_main, settings.progress)
+        result = self._program.call(self._signature, values, device, settings.progress)
         if self._writes:
             for array, packed in arguments.copies:
                 array[...] = packed
@@ -107,21 +106,24 @@ class Function:
             given[place] = argument
         return given
 
-    def _convert(self, given: list[Any], arguments: Arguments) -> list[Value | None]:
+    def _convert(self, given: Sequence[Any], arguments: Arguments) -> list[Value | None]:
         values: list[Value | None] = []
         others = []
         try:
-            for parameter, argument in zip(self._parameters, given, strict=True):
+            for place, parameter in enumerate(self._parameters):
+                argument = given[place]
                 kind, value = type(argument), None
                 if kind is np.ndarray and parameter.is_plain_array:
                     value = Value.borrow(argument, parameter.writes)
                 elif (kind is float or kind is int) and parameter.is_plain_number:
                     value = Value.number(argument, parameter.type)
                 if value is None and (argument is not None or parameter.is_required):
-                    others.append(len(values))
+                    others.append(place)
                 values.append(value)
             # Arrays settle a type parameter before Python's own numbers do.
-            for place in sorted(others, key=lambda place: precedence(given[place])):
+            if len(others) > 1:
+                others.sort(key=lambda place: precedence(given[place]))
+            for place in others:
                 parameter = self._parameters[place]
                 if given[place] is None:
                     raise TypeError("it is missing")
