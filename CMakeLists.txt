@@ -23,7 +23,7 @@ foreach(folder base syntax ir check lower interpret analysis passes emit runtime
   add_subdirectory(src/${folder})
 endforeach()
 
-foreach(folder src/formats apps src/cli)
+foreach(folder src/formats apps src/cli bindings/c)
   add_subdirectory(${folder})
 endforeach()
 

@@ -7,8 +7,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE treadle::treadle)
 target_compile_definitions(_core PRIVATE TREADLE_VERSION="${PROJECT_VERSION}")
-install(TARGETS _core DESTINATION treadle COMPONENT python)
-install(TARGETS treadle DESTINATION treadle/bin COMPONENT python)
+install(TARGETS _core DESTINATION treadle COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS treadle DESTINATION treadle/bin COMPONENT python EXCLUDE_FROM_ALL)
 
 # The package as it can be imported without installing it, with PYTHONPATH=build/site.
 set(package ${PROJECT_BINARY_DIR}/site/treadle)
