@@ -19,7 +19,8 @@ include(cmake/treadle.cmake)
 find_package(fmt REQUIRED)
 
 # Each folder depends only on those before it.
-foreach(folder base syntax ir check lower interpret analysis passes emit runtime driver editing)
+foreach(folder base syntax ir check lower interpret analysis passes emit runtime exported driver
+    export editing)
   add_subdirectory(src/${folder})
 endforeach()
 

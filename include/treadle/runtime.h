@@ -44,4 +44,16 @@ typedef struct TreadleRuntime {
 /// The type of `treadle_main`, which the host code defines.
 typedef void TreadleMain(const TreadleRuntime* runtime, TreadleCall* call);
 
+/// A CPU's kernel, cast from its own type.
+typedef void (*TreadleKernel)(void);
+
+/// One exported function for one kind of device. Each pair is the narrow and the wide variant.
+typedef struct TreadleCode {
+  const char* manifest;
+  TreadleMain* host;
+  const TreadleKernel* kernels[2];  ///< for a CPU
+  const char* prelude;              ///< for the others, with what follows it
+  const char* sources[2];
+} TreadleCode;
+
 #endif

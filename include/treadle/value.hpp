@@ -85,7 +85,6 @@ class Value {
     return elements<T>()[0];
   }
 
- private:
   template <class T>
   static Type type_of() {
     if constexpr (std::is_arithmetic_v<T>) {
@@ -95,6 +94,7 @@ class Value {
     }
   }
 
+ private:
   void require_numbers() const;
   void require(const Type& wanted) const;
   void require_single() const;

@@ -12,6 +12,7 @@ std::unique_ptr<harness::Command> make_emit();
 std::unique_ptr<harness::Command> make_explain();
 std::unique_ptr<harness::Command> make_devices();
 std::unique_ptr<harness::Command> make_fmt();
+std::unique_ptr<harness::Command> make_export();
 std::unique_ptr<harness::Command> make_lsp();
 
 /// Ends a command that has already said what failed, with exit status 1.

@@ -22,7 +22,7 @@ ExitStatus run(int count, char** words) {
     std::vector<harness::NamedCommand> commands{
         {"run", make_run},   {"check", make_check},     {"test", make_test},
         {"emit", make_emit}, {"explain", make_explain}, {"devices", make_devices},
-        {"fmt", make_fmt},   {"lsp", make_lsp}};
+        {"fmt", make_fmt},   {"lsp", make_lsp},         {"export", make_export}};
     for (const harness::NamedCommand& application : harness::applications()) {
       commands.push_back(application);
     }

@@ -29,6 +29,10 @@ Target target_to_show(EmitTarget wanted) {
                                         : Target{.lanes = runtime::best_instruction_set().lanes};
 }
 
+check::DeviceFacts facts_of(const Target& target) {
+  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
+}
+
 const passes::Split& Entry::split_for(const Target& target) {
   if (!splits_.contains(target)) {
     splits_.emplace(target, passes::split_for(target, lowered_.as_written, lowered_.accumulations));

@@ -10,6 +10,8 @@ namespace treadle::driver {
 /// The device that `treadle emit` shows code for.
 Target target_to_show(EmitTarget wanted);
 
+check::DeviceFacts facts_of(const Target& target);
+
 class Entry {
  public:
   explicit Entry(const check::Instance& instance) : lowered_(lower_and_check(instance)) {}
@@ -18,8 +20,9 @@ class Entry {
   std::string emit(EmitTarget target);
   std::string explain(const Target& target);
 
- private:
   const passes::Split& split_for(const Target& target);
+
+ private:
   runtime::Executable& executable_for(const std::shared_ptr<runtime::Device>& device, bool polls);
 
   Lowered lowered_;

@@ -11,6 +11,7 @@
 #include "lower/lower.hpp"
 #include "passes/accumulations.hpp"
 #include "passes/simplify.hpp"
+#include "runtime/interface.hpp"
 
 namespace treadle::driver {
 namespace {
@@ -238,7 +239,7 @@ const check::Instance& FrontEnd::instance_for(check::Checker& checker, const std
     Type type = checker.signature_type(function, parameters[i].type, specialisation.types);
     const auto given = arguments.find(names[i]);
     values.push_back(given != arguments.end()
-                         ? as_type(given->second, type, names[i], !parameters[i].is_inout)
+                         ? runtime::as_type(given->second, type, names[i], !parameters[i].is_inout)
                      : parameters[i].default_value ? checker.default_argument(function, i, type)
                                                    : Value());
     if (parameters[i].is_const) {

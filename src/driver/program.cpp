@@ -4,20 +4,11 @@
 
 #include <mutex>
 
-#include "base/leaves.hpp"
 #include "driver/arguments.hpp"
-#include "driver/borrowed.hpp"
 #include "driver/entry.hpp"
+#include "runtime/interface.hpp"
 
 namespace treadle {
-
-namespace {
-
-check::DeviceFacts facts_of(const Target& target) {
-  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
-}
-
-}  // namespace
 
 struct Program::State {
   explicit State(const std::function<const check::Module&(check::Modules&)>& read) {
@@ -47,9 +38,9 @@ struct Program::State {
   driver::Entry& entry_to_show(const std::string& name, const Arguments& arguments,
                                const Target& target) {
     std::vector<Value> values;
-    return entry(name.empty()
-                     ? front_end.tests(facts_of(target))
-                     : front_end.instance_for(name, arguments, values, true, facts_of(target)));
+    return entry(name.empty() ? front_end.tests(driver::facts_of(target))
+                              : front_end.instance_for(name, arguments, values, true,
+                                                       driver::facts_of(target)));
   }
 
   std::string explain(const std::string& name, const Arguments& arguments, const Target& target) {
@@ -58,9 +49,8 @@ struct Program::State {
 
   /// What all the calls of a function with the same key have in common.
   struct Binding {
-    const check::Instance* instance;
     driver::Entry* entry;
-    std::vector<Value> defaults;
+    runtime::Interface interface;
   };
 
   const Binding& binding_for(const Signature& function, const Arguments& arguments,
@@ -72,10 +62,8 @@ struct Program::State {
     std::vector<Value> values;
     const check::Instance& instance =
         front_end.instance_for(function.name, arguments, values, false, device);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (arguments.contains(function.parameters[i].name)) values[i] = {};
-    }
-    return bindings[{&function, key}] = {&instance, &entry(instance), std::move(values)};
+    return bindings[{&function, key}] = {
+               &entry(instance), driver::interface_of(function, instance, arguments, values)};
   }
 
   std::map<std::pair<const Signature*, std::string>, Binding> bindings;
@@ -88,23 +76,8 @@ struct Program::State {
 
 namespace {
 
-CallOptions completed(CallOptions options) {
-  if (!options.print)
-    options.print = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
-  return options;
-}
-
 check::DeviceFacts facts_of(const Device& device) {
-  return device.backend() ? facts_of(device.backend()->target) : check::DeviceFacts();
-}
-
-/// Gives each array of `value` elements that no other value shares.
-void unshare(Value& value, DeviceAllocator* device) {
-  for (Value& field : value.fields()) unshare(field, device);
-  if (value.is_record() || value.buffer().use_count() == 1 || value.buffer()->is_borrowed()) return;
-  const Value own = Value::zeros_of(value.type());
-  own.buffer()->copy_from(*value.buffer(), value.buffer()->is_only_on_device() ? device : nullptr);
-  value = own;
+  return device.backend() ? driver::facts_of(device.backend()->target) : check::DeviceFacts();
 }
 
 }  // namespace
@@ -148,47 +121,11 @@ const Signature& Program::function(const std::string& name) const {
 Value Program::call(const std::string& name, Arguments& arguments, const Device& device,
                     const CallOptions& options) const {
   const Signature& signature = function(name);
-  const std::vector<Parameter>& parameters = signature.parameters;
-  DeviceAllocator* memory = device.backend() ? device.backend()->allocator() : nullptr;
-  for (const Parameter& parameter : parameters) {
-    if (parameter.is_inout && arguments.contains(parameter.name))
-      unshare(arguments[parameter.name], memory);
-  }
   return state_->compiling([&] {
     const State::Binding& binding = state_->binding_for(signature, arguments, facts_of(device));
-    const check::Instance& instance = *binding.instance;
-    driver::Loans loans;
-    Slots slots;
-    slots.reserve(4 * parameters.size());
-    std::vector<std::pair<std::size_t, Value>> homes;
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      const Parameter& parameter = parameters[i];
-      const auto given = arguments.find(parameter.name);
-      const Value value = given == arguments.end()
-                              ? binding.defaults[i]
-                              : driver::as_type(given->second, instance.parameter(i).type,
-                                                parameter.name, !parameter.is_inout);
-      loans.add(parameter.name, value, parameter.is_inout);
-      append_slots(value, slots);
-      if (parameter.is_inout) homes.emplace_back(i, value);
-    }
-    const Slots results =
-        binding.entry->call(slots, device, options.print ? options : completed(options));
-
-    std::size_t next = 0;
-    Value result = take_value(instance.result, results, next);
-    driver::Loans::detach(result, nullptr, memory);
-    std::vector<Value> changed;
-    for (const auto& [i, home] : homes) {
-      changed.push_back(take_value(instance.parameter(i).type, results, next));
-      driver::Loans::detach(changed.back(), &home, memory);
-    }
-    for (std::size_t k = 0; k < homes.size(); ++k) {
-      driver::Loans::write_back(homes[k].second, changed[k], memory);
-      arguments[parameters[homes[k].first].name] = homes[k].second;
-    }
-    if (loans.any()) device.synchronise();
-    return result;
+    return runtime::call_through(binding.interface, arguments, device, [&](const Slots& slots) {
+      return binding.entry->call(slots, device, runtime::completed(options));
+    });
   });
 }
 
@@ -196,7 +133,7 @@ void Program::run_test(std::size_t index, const Device& device, const CallOption
   if (index >= tests().size()) throw Error(fmt::format("there is no test number {}", index));
   state_->compiling([&] {
     state_->entry(state_->front_end.tests(facts_of(device)))
-        .call({{index}}, device, completed(options));
+        .call({{index}}, device, runtime::completed(options));
   });
 }
 

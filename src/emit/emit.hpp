@@ -17,6 +17,11 @@ std::string host_source(const ir::Function& host, Audience audience);
 std::string kernels_source(const std::vector<passes::Kernel>& kernels, const Target& target,
                            Audience audience);
 
+/// The parts of those two. The host's function needs `runtime.h` and `scalars.inc` before it.
+std::string host_function(const ir::Function& host, Audience audience);
+std::string kernels_prelude(const Target& target);
+std::string kernel_function(const passes::Kernel& kernel, const Target& target, Audience audience);
+
 }  // namespace treadle::emit
 
 namespace treadle::embedded {

@@ -105,13 +105,17 @@ class HostPrinter : public Printer {
 
 }  // namespace
 
-std::string host_source(const ir::Function& host, Audience audience) {
+std::string host_function(const ir::Function& host, Audience audience) {
   HostPrinter printer(host, audience);
   return fmt::format(
-      "{}{}\n{}extern \"C\" void treadle_main(const TreadleRuntime* runtime, TreadleCall* call) "
+      "{}extern \"C\" void treadle_main(const TreadleRuntime* runtime, TreadleCall* call) "
       "{{\n{}{}}}\n",
-      embedded::prelude("runtime.h"), embedded::prelude("scalars.inc"), printer.tables(),
-      printer.poll_counter(), printer.body());
+      printer.tables(), printer.poll_counter(), printer.body());
+}
+
+std::string host_source(const ir::Function& host, Audience audience) {
+  return fmt::format("{}{}\n{}", embedded::prelude("runtime.h"), embedded::prelude("scalars.inc"),
+                     host_function(host, audience));
 }
 
 }  // namespace treadle::emit

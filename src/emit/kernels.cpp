@@ -197,12 +197,20 @@ std::vector<std::string_view> preludes_of(const Target& target) {
 
 }  // namespace
 
-std::string kernels_source(const std::vector<passes::Kernel>& kernels, const Target& target,
-                           Audience audience) {
+std::string kernels_prelude(const Target& target) {
   std::string text = target.has_groups() ? "" : fmt::format("#define LANES {}\n", target.lanes);
   for (const std::string_view prelude : preludes_of(target)) text += embedded::prelude(prelude);
-  for (const passes::Kernel& kernel : kernels)
-    text += KernelPrinter(kernel, target, audience).text();
+  return text;
+}
+
+std::string kernel_function(const passes::Kernel& kernel, const Target& target, Audience audience) {
+  return KernelPrinter(kernel, target, audience).text();
+}
+
+std::string kernels_source(const std::vector<passes::Kernel>& kernels, const Target& target,
+                           Audience audience) {
+  std::string text = kernels_prelude(target);
+  for (const passes::Kernel& kernel : kernels) text += kernel_function(kernel, target, audience);
   return text;
 }
 

@@ -10,6 +10,7 @@
 #include "base/launch.hpp"
 #include "base/target.hpp"
 #include "treadle/error.hpp"
+#include "treadle/runtime.h"
 
 namespace treadle::runtime {
 
@@ -58,6 +59,10 @@ class Device {
   /// Compiles `source`, unless the cache has it.
   virtual std::unique_ptr<Module> load(const std::string& source,
                                        std::span<const KernelDescriptor> kernels) = 0;
+  /// For kernels that are part of this program, which only a CPU can have.
+  virtual std::unique_ptr<Module> link(std::span<const TreadleKernel>) {
+    throw std::logic_error("only a CPU runs kernels that are linked in");
+  }
   /// Kernels run in the order of their launches, and may be running on return.
   virtual void launch(const Launch& launch) = 0;
   /// Waits for them, and takes what they have reported.

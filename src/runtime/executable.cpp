@@ -20,7 +20,9 @@ Executable::Executable(std::shared_ptr<Device> device, const std::string& host_s
 Executable::Kernels& Executable::kernels(Variant variant) {
   if (const auto found = variants_.find(variant); found != variants_.end()) return found->second;
   KernelSource source = generate_(variant);
-  auto module = source.kernels.empty() ? nullptr : device_->load(source.text, source.kernels);
+  auto module = source.kernels.empty()     ? nullptr
+                : !source.compiled.empty() ? device_->link(source.compiled)
+                                           : device_->load(source.text, source.kernels);
   return variants_[variant] = {std::move(source.kernels), std::move(module)};
 }
 

@@ -16,6 +16,7 @@ namespace treadle::runtime {
 struct KernelSource {
   std::string text;
   std::vector<KernelDescriptor> kernels;
+  std::span<const TreadleKernel> compiled;  ///< in place of the text, in an export for a CPU
 };
 
 class Executable {
@@ -28,6 +29,14 @@ class Executable {
   /// `generate` is asked for the wide variant only when a launch needs it.
   Executable(std::shared_ptr<Device> device, const std::string& host_source,
              std::vector<Message> messages, std::function<KernelSource(Variant)> generate);
+
+  /// With host code that is part of this program.
+  Executable(std::shared_ptr<Device> device, TreadleMain* main, std::vector<Message> messages,
+             std::function<KernelSource(Variant)> generate)
+      : device_(std::move(device)),
+        messages_(std::move(messages)),
+        generate_(std::move(generate)),
+        main_(main) {}
 
   Slots call(const Slots& arguments, const CallOptions& options);
 

@@ -33,8 +33,7 @@ struct CompiledKernel {
 };
 
 struct CpuModule : Module {
-  explicit CpuModule(Library code) : library(std::move(code)) {}
-  Library library;
+  std::optional<Library> library;
   std::vector<CompiledKernel> kernels;
 };
 
@@ -71,12 +70,20 @@ class CpuDevice : public Device {
 
   std::unique_ptr<Module> load(const std::string& source,
                                std::span<const KernelDescriptor> kernels) override {
-    auto module = std::make_unique<CpuModule>(load_cpp(source, instructions_));
+    auto module = std::make_unique<CpuModule>();
+    module->library = load_cpp(source, instructions_);
     for (const KernelDescriptor& kernel : kernels) {
       module->kernels.push_back(
-          {module->library.find<std::remove_pointer_t<decltype(CompiledKernel::run)>>(
+          {module->library->find<std::remove_pointer_t<decltype(CompiledKernel::run)>>(
               kernel.name)});
     }
+    return module;
+  }
+
+  std::unique_ptr<Module> link(std::span<const TreadleKernel> kernels) override {
+    auto module = std::make_unique<CpuModule>();
+    for (const TreadleKernel kernel : kernels)
+      module->kernels.push_back({reinterpret_cast<decltype(CompiledKernel::run)>(kernel)});
     return module;
   }
 

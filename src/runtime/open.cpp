@@ -140,7 +140,10 @@ Device Device::open(const std::string& name, int threads) {
   static auto& opened = *new std::map<std::pair<Choice, int>, std::shared_ptr<runtime::Device>>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  const Choice choice = name == "auto" ? best_device() : named_device(name);
+  static auto& chosen = *new std::map<std::string, Choice>;
+  if (!chosen.contains(name))
+    chosen.emplace(name, name == "auto" ? best_device() : named_device(name));
+  const Choice choice = chosen.at(name);
   auto& backend = opened[{choice, choice.back_end->name == "cpu" ? threads : 0}];
   if (!backend) backend = choice.back_end->open(choice.number, threads);
   device.name_ = backend->name;

@@ -1,10 +1,10 @@
-#include "driver/borrowed.hpp"
+#include "runtime/borrowed.hpp"
 
 #include <fmt/core.h>
 
 #include "treadle/error.hpp"
 
-namespace treadle::driver {
+namespace treadle::runtime {
 
 Loans::~Loans() {
   for (const Loan& loan : loans_) loan.buffer->drop_copies();
@@ -46,4 +46,4 @@ void Loans::write_back(Value& home, const Value& result, DeviceAllocator* device
   home.buffer()->bring_home();
 }
 
-}  // namespace treadle::driver
+}  // namespace treadle::runtime

@@ -3,7 +3,7 @@
 
 #include "base/slots.hpp"
 
-namespace treadle::driver {
+namespace treadle::runtime {
 
 /// The arguments of one call that are in borrowed memory. When it goes, that memory is their only
 /// copy again, as its owner may change it.
@@ -33,4 +33,4 @@ class Loans {
   std::vector<Loan> loans_;
 };
 
-}  // namespace treadle::driver
+}  // namespace treadle::runtime

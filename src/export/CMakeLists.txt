@@ -1,0 +1,1 @@
+treadle_component(export treadle_driver treadle_exported)

@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+treadle_component(exported treadle_runtime nlohmann_json::nlohmann_json)
