@@ -24,7 +24,7 @@ foreach(folder base syntax ir check lower interpret analysis passes emit runtime
   add_subdirectory(src/${folder})
 endforeach()
 
-foreach(folder src/formats apps src/cli bindings/c)
+foreach(folder src/formats apps src/cli bindings/c bindings/java)
   add_subdirectory(${folder})
 endforeach()
 

@@ -4,6 +4,22 @@
 # It becomes `treadle NAME` with no edit elsewhere.
 add_subdirectory(harness)
 
+include(${PROJECT_SOURCE_DIR}/cmake/treadle-code.cmake)
+add_executable(precompile precompile.cpp)
+target_link_libraries(precompile PRIVATE treadle_export)
+
+# treadle_precompile(NAME): gives treadle_NAME the export `treadle_code_NAME` of NAME.tdl, so that
+# the application's users need no compiler.
+function(treadle_precompile name)
+  treadle_code_files(outputs ${CMAKE_CURRENT_BINARY_DIR} ${name})
+  add_custom_command(OUTPUT ${outputs}
+    COMMAND precompile ${name} ${CMAKE_CURRENT_BINARY_DIR}
+    DEPENDS precompile
+    VERBATIM)
+  treadle_add_code(treadle_${name} ${CMAKE_CURRENT_BINARY_DIR} ${name})
+  target_link_libraries(treadle_${name} PRIVATE treadle_exported)
+endfunction()
+
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE applications)
 list(REMOVE_ITEM applications harness)

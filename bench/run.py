@@ -13,6 +13,7 @@ from pathlib import Path
 import algorithms
 import cpu
 import gpu
+import hosts
 import maths
 import overheads
 import skin
@@ -26,6 +27,7 @@ BENCHMARKS = [
     *cpu.BENCHMARKS,
     *maths.BENCHMARKS,
     *algorithms.BENCHMARKS,
+    *hosts.BENCHMARKS,
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
 DEVICES = ["cuda", "opencl", "cpu"]

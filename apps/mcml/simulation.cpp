@@ -1,5 +1,9 @@
 #include "mcml/simulation.hpp"
 
+#include "treadle/exported.hpp"
+
+extern "C" const TreadleCode* const treadle_code_mcml[];
+
 namespace treadle::mcml {
 namespace {
 
@@ -23,14 +27,16 @@ Value grid_value(const Grid& grid) {
 
 Value simulate(const Run& run, std::uint64_t seed, std::uint16_t run_index, const Device& device,
                const CallOptions& options) {
-  static const Program program = Program::library("mcml");
   Arguments arguments{
       {"layers", layers_value(run.layers)}, {"n_above", Value::of(run.n_above)},
       {"n_below", Value::of(run.n_below)},  {"grid", grid_value(run.grid)},
       {"photons", Value::of(run.photons)},  {"seed", Value::of(seed)},
       {"run", Value::of(run_index)},
   };
-  return program.call("simulate", arguments, device, options);
+  if (!device.backend())
+    return Program::library("mcml").call("simulate", arguments, device, options);
+  static const exported::Function precompiled(treadle_code_mcml, "simulate");
+  return precompiled.call(arguments, device, options);
 }
 
 void prepare(const Device& device) {

@@ -27,7 +27,8 @@ set_target_properties(treadle PROPERTIES EXPORT_NAME command)
 install(TARGETS treadle EXPORT treadle)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(EXPORT treadle NAMESPACE treadle:: FILE treadle-targets.cmake DESTINATION ${package})
-install(FILES ${PROJECT_SOURCE_DIR}/cmake/treadle-config.cmake DESTINATION ${package})
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/treadle-config.cmake
+  ${PROJECT_SOURCE_DIR}/cmake/treadle-code.cmake DESTINATION ${package})
 write_basic_package_version_file(treadle-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/treadle-config-version.cmake DESTINATION ${package})
 

@@ -37,8 +37,8 @@ typedef struct TreadleRuntime {
   /// and for each argument, and the place of the call.
   int (*foreign)(TreadleCall*, const char* const* routine, const TreadleWord* arguments);
   int (*is_provided)(const char* provider);
- /// Whether the caller has asked for the call to end.
- int (*is_stopped)(TreadleCall*);
+  /// Whether the caller has asked for the call to end.
+  int (*is_stopped)(TreadleCall*);
 } TreadleRuntime;
 
 /// The type of `treadle_main`, which the host code defines.
@@ -49,6 +49,7 @@ typedef void (*TreadleKernel)(void);
 
 /// One exported function for one kind of device. Each pair is the narrow and the wide variant.
 typedef struct TreadleCode {
+  const char* label;  ///< the function with its type arguments; null at the end of a table
   const char* manifest;
   TreadleMain* host;
   const TreadleKernel* kernels[2];  ///< for a CPU

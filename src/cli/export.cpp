@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/invocation.hpp"
 #include "export/cpp.hpp"
+#include "export/java.hpp"
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
 
@@ -65,23 +66,28 @@ exporting::Request request_for(const Program& program, std::string text) {
     words.push_back(is_type ? function.type_parameters[types - 1] + '=' + part : part);
   }
   if (types != function.type_parameters.size()) {
-    throw UsageError(fmt::format("--instance {}: `{}` has {} type parameters", formats::quote(text),
-                                 function.name, function.type_parameters.size()));
+    throw UsageError(fmt::format(
+        "--instance {}: `{}` has {} type parameter{}", formats::quote(text), function.name,
+        function.type_parameters.size(), function.type_parameters.size() == 1 ? "" : "s"));
   }
   return {&function, Invocation(words).arguments_to_show(function)};
 }
 
 class Export final : public harness::Command {
  public:
-  std::string summary() const override { return "Translate a program ahead of time into C++"; }
+  std::string summary() const override {
+    return "Translate a program ahead of time into C++ or Java";
+  }
 
   void declare(harness::Options& options) override {
     options.text("FILE", "", "A Treadle program", path_, Count::required);
     options.text("-o,--output", "FOLDER", "Where the sources go", folder_, Count::required);
-    options.add({"--to", "LANGUAGE", "cpp", Count::required, [](const std::string& name) {
-                   if (name != "cpp")
-                     throw Error(fmt::format("{} is not cpp", formats::quote(name)));
-                 }});
+    options.add(
+        {"--to", "LANGUAGE", "cpp or java", Count::required, [this](const std::string& name) {
+           if (name != "cpp" && name != "java")
+             throw Error(fmt::format("{} is neither cpp nor java", formats::quote(name)));
+           interface_ = name == "cpp" ? exporting::cpp_interface : exporting::java_interface;
+         }});
     options.texts("--instance", "NAME<...>",
                   "Types and constants to export a function for, as in 'matmul<f32>'", instances_);
   }
@@ -99,8 +105,9 @@ class Export final : public harness::Command {
     }
     if (requests.empty()) throw Error(fmt::format("{} has nothing to export", path_));
     const std::string name = module_name(path_);
-    exporting::Translation translation = exporting::translate(path_, name, requests);
-    translation.files.merge(exporting::cpp_interface(name, translation.overloads));
+    exporting::Translation translation = exporting::translate(
+        [&](check::Modules & modules) -> auto& { return modules.load(path_); }, name, requests);
+    translation.files.merge(interface_(name, translation.overloads));
     write_all(translation.files);
   }
 
@@ -120,6 +127,7 @@ class Export final : public harness::Command {
 
   std::string path_;
   std::string folder_;
+  decltype(&exporting::cpp_interface) interface_ = nullptr;
   std::vector<std::string> instances_;
 };
 

@@ -101,7 +101,9 @@ class Formatter {
     if (is_any(at_, {"..", "..="})) return is_any(last, {","});
     if (levels_.back().has_lambda_bar && (is_any(last, {"|"}) || is_any(at_, {"|"}))) return false;
     if (roles_[last] == Role::ends_directive) return true;
-    if (is_any(at_, {"(", "["})) return !is_name(last) && tokens_[last].kind != Token::Kind::integer && !is_any(last, {")", "]", ">", "fn"});
+    if (is_any(at_, {"(", "["}))
+      return !is_name(last) && tokens_[last].kind != Token::Kind::integer &&
+             !is_any(last, {")", "]", ">", "fn"});
     return !(is_any(last, {"]"}) && is_name(at_)) && !(is_any(last, {"{"}) && is_any(at_, {"}"}));
   }
 

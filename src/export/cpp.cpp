@@ -4,8 +4,7 @@
 
 #include <sstream>
 
-#include "exported/kinds.hpp"
-#include "exported/manifest.hpp"
+#include "export/names.hpp"
 
 namespace treadle::exporting {
 namespace {
@@ -37,15 +36,9 @@ std::string number_type(const Type& type) {
   return type.is_complex() ? fmt::format("std::complex<{}>", real) : real;
 }
 
-/// Empty unless it is a finite real number or a bool.
 std::string literal(const Value& value) {
-  if (value.is_record() || !value.type().is_scalar()) return {};
-  const std::string text = exported::constant_text(value);
-  if (value.scalar() == Scalar::boolean) return text;
-  if (is_integer(value.scalar())) return is_unsigned(value.scalar()) ? text + "u" : text;
-  if (text.find('n') != std::string::npos) return {};
-  return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "") +
-         (value.scalar() == Scalar::f32 ? "f" : "");
+  const std::string text = decimal_literal(value);
+  return !text.empty() && is_unsigned(value.scalar()) ? text + "u" : text;
 }
 
 std::string comment(const std::string& documentation) {
@@ -59,7 +52,7 @@ std::string comment(const std::string& documentation) {
 
 class Writer {
  public:
-  explicit Writer(const std::string& module) : space_(identifier(module)) {}
+  explicit Writer(const std::string& module) : module_(module), space_(identifier(module)) {}
 
   void add(const Overload& overload) {
     const Signature& function = *overload.function;
@@ -67,6 +60,8 @@ class Writer {
     std::vector<std::string> declared;
     std::string passed;
     std::string updates;
+    const Type& result = overload.interface.result;
+    std::size_t next = runtime::number_types(result).size();
     for (const auto& parameter : parameters) {
       const std::string type = spelled(parameter.type, function.name + "_" + parameter.name);
       const std::string name = identifier(parameter.name);
@@ -75,13 +70,13 @@ class Writer {
       declared.push_back(parameter.is_inout ? fmt::format("{}& {}", type, name)
                          : is_number        ? fmt::format("{} {}", type, name)
                                             : fmt::format("const {}& {}", type, name));
-      passed +=
-          fmt::format("\n      {{\"{}\", {}}},", parameter.name, to_value(parameter.type, name));
-      if (!parameter.is_inout) continue;
-      updates +=
-          fmt::format("  {} = {};\n", name,
-                      from_value(parameter.type, type,
-                                 fmt::format("treadle_arguments.at(\"{}\")", parameter.name)));
+      for (const auto& [leaf, object] : leaves_of(parameter.type, name, field_name)) {
+        passed += leaf.is_array()
+                      ? fmt::format("\n      {}{}.value(),", parameter.is_inout ? "&" : "", object)
+                      : fmt::format("\n      treadle::Value::of({}),", object);
+        if (parameter.is_inout && !leaf.is_array())
+          updates += fmt::format("  {} = {};\n", object, from_results(leaf, "", next));
+      }
     }
     std::string with_defaults;
     bool is_trailing = true;
@@ -92,7 +87,6 @@ class Writer {
           0, fmt::format("\n    {}{},", declared[i], is_trailing ? " = " + fallback : ""));
     }
     declared.emplace_back("const treadle::Device& treadle_device");
-    const Type& result = overload.interface.result;
     const std::string type =
         result.is_nothing() ? "void" : spelled(result, function.name + "_result");
     const std::string name = identifier(function.name);
@@ -100,49 +94,33 @@ class Writer {
         "\n{}{} {}({}\n    const treadle::Device& = treadle::Device::open(),\n    const "
         "treadle::CallOptions& = {{}});\n",
         comment(function.documentation), type, name, with_defaults);
+    next = 0;
     definitions_ += fmt::format(
         "\nauto {}({},\n    const treadle::CallOptions& treadle_options) -> {} {{\n"
-        "  static const treadle::exported::Function treadle_function(\"{}\", treadle_forms(), {}, "
-        "{});\n"
-        "  treadle::Arguments treadle_arguments{{{}}};\n"
-        "  const treadle::Value treadle_result =\n      treadle_function.call(treadle_arguments, "
-        "treadle_device, treadle_options);\n{}{}}}\n",
-        name, fmt::join(declared, ", "), type, function.name, overload.first, overload.count,
-        passed, updates,
-        result.is_nothing()
-            ? ""
-            : fmt::format("  return {};\n", from_value(result, type, "treadle_result")));
+        "  static const treadle::exported::Function treadle_function(treadle_code_{}, \"{}\");\n"
+        "  const auto treadle_results = treadle_function.call(Leaves_{{{}}},\n"
+        "      treadle_device, treadle_options);\n{}{}}}\n",
+        name, fmt::join(declared, ", "), type, module_, overload.label(), passed, updates,
+        result.is_nothing() ? "" : fmt::format("  return {};\n", from_results(result, type, next)));
   }
 
-  std::string header(const std::string& name) const {
+  std::string header() const {
     return fmt::format(
         "// The module `{}`, as `treadle export` wrote it.\n#pragma once\n\n#include "
         "<treadle/array.hpp>\n#include <treadle/program.hpp>\n\nnamespace {} {{\n{}{}\n}}\n",
-        name, space_, structs_, declarations_);
+        module_, space_, structs_, declarations_);
   }
 
-  std::string source(const std::string& name) const {
-    std::string tables;
-    std::string forms;
-    for (const exported::Kind& kind : exported::kinds()) {
-      const std::string table = fmt::format("treadle_{}_{}", name, kind.name);
-      tables += fmt::format("extern \"C\" const TreadleCode {}[];\n", table);
-      forms += kind.target.lanes > 4 ? fmt::format("#ifdef __x86_64__\n    {},\n#endif\n", table)
-                                     : fmt::format("    {},\n", table);
-    }
+  std::string source() const {
     return fmt::format(
-        "// The typed functions, as `treadle export` wrote them.\n#include \"{}.hpp\"\n\n#include "
-        "<treadle/exported.hpp>\n\n{}\nstatic std::vector<const TreadleCode*> treadle_forms() {{\n "
-        " return {{\n{}  }};\n}}\n\nnamespace {} {{\n{}\n}}\n",
-        name, tables, forms, space_, definitions_);
+        "// The typed functions, as `treadle export` wrote them.\n#include \"{0}.hpp\"\n\n"
+        "#include <treadle/exported.hpp>\n\n"
+        "extern \"C\" const TreadleCode* const treadle_code_{0}[];\n\nnamespace {1} {{\n\n"
+        "using Leaves_ = std::vector<treadle::exported::Function::Argument>;\n{2}\n}}\n",
+        module_, space_, definitions_);
   }
 
  private:
-  static Type field_type(const Type& record, std::size_t i) {
-    Type field = record.fields[i];
-    field.shape.insert(field.shape.begin(), record.shape.begin(), record.shape.end());
-    return field;
-  }
   static std::string field_name(const Type& record, std::size_t i) {
     return record.field_names.empty() ? fmt::format("_{}", i) : identifier(record.field_names[i]);
   }
@@ -157,12 +135,10 @@ class Writer {
     std::string fields;
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
       const std::string name = field_name(type, i);
-      fields +=
-          fmt::format("  {} {}{{}};\n", spelled(field_type(type, i), role + "_" + name), name);
+      fields += fmt::format("  {} {}{{}};\n",
+                            spelled(runtime::field_type(type, i), role + "_" + name), name);
     }
-    std::string stem = type.name.empty() ? role : type.name.substr(type.name.find('.') + 1);
-    if (type.is_array())
-      stem += type.shape.size() == 1 ? "Array" : fmt::format("Array{}", type.shape.size());
+    const std::string stem = record_name(type, role);
     for (int number = 1;; ++number) {
       const std::string name = identifier(number == 1 ? stem : stem + std::to_string(number));
       const auto [entry, is_new] = fields_by_struct_.emplace(name, fields);
@@ -171,28 +147,20 @@ class Writer {
     }
   }
 
-  static std::string to_value(const Type& type, const std::string& object) {
-    if (type.kind != Type::Kind::record)
-      return type.is_array() ? object + ".value()" : fmt::format("treadle::Value::of({})", object);
-    std::vector<std::string> fields;
-    for (std::size_t i = 0; i < type.fields.size(); ++i)
-      fields.push_back(to_value(field_type(type, i), object + "." + field_name(type, i)));
-    return fmt::format("treadle::Value::record({{}}, {{{}}})", fmt::join(fields, ", "));
-  }
-
   /// `spelling` may be empty for a record inside another.
-  std::string from_value(const Type& type, const std::string& spelling, const std::string& value) {
+  std::string from_results(const Type& type, const std::string& spelling, std::size_t& next) {
     if (type.kind != Type::Kind::record) {
-      return type.is_array() ? fmt::format("{}({})", spelled(type, ""), value)
-                             : fmt::format("{}.as<{}>()", value, number_type(type));
+      return type.is_array()
+                 ? fmt::format("{}(treadle_results[{}])", spelled(type, ""), next++)
+                 : fmt::format("treadle_results[{}].as<{}>()", next++, number_type(type));
     }
     std::vector<std::string> fields;
     for (std::size_t i = 0; i < type.fields.size(); ++i)
-      fields.push_back(
-          from_value(field_type(type, i), "", fmt::format("{}.fields()[{}]", value, i)));
+      fields.push_back(from_results(runtime::field_type(type, i), "", next));
     return fmt::format("{}{{{}}}", spelling, fmt::join(fields, ",\n      "));
   }
 
+  std::string module_;
   std::string space_;
   std::map<std::string, std::string> fields_by_struct_;
   std::string structs_;
@@ -205,13 +173,9 @@ class Writer {
 Files cpp_interface(const std::string& name, const std::vector<Overload>& overloads) {
   Writer writer(name);
   for (const Overload& overload : overloads) writer.add(overload);
-  return {{name + ".hpp", writer.header(name)},
-          {name + ".cpp", writer.source(name)},
-          {"CMakeLists.txt",
-           fmt::format("# As `treadle export` wrote it.\ncmake_minimum_required(VERSION "
-                       "3.22)\nproject({0} CXX)\n\nfind_package(treadle REQUIRED)\n"
-                       "treadle_add_export({0} ${{CMAKE_CURRENT_SOURCE_DIR}} {0})\n",
-                       name)}};
+  return {{name + ".hpp", writer.header()},
+          {name + ".cpp", writer.source()},
+          {"CMakeLists.txt", build_file(name, "treadle_add_export")}};
 }
 
 }  // namespace treadle::exporting

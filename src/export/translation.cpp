@@ -31,37 +31,57 @@ std::string localised(std::string text) {
   return text;
 }
 
+std::string table_name(const exported::Kind& kind, const std::string& name) {
+  return fmt::format("treadle_{}_{}", kind.name, name);
+}
+
+std::string list_of_tables(const std::string& name) {
+  std::string declarations;
+  std::string tables;
+  for (const exported::Kind& kind : exported::kinds()) {
+    const std::string table = table_name(kind, name);
+    declarations += fmt::format("extern \"C\" const TreadleCode {}[];\n", table);
+    tables += kind.target.lanes > 4 ? fmt::format("#ifdef __x86_64__\n    {},\n#endif\n", table)
+                                    : fmt::format("    {},\n", table);
+  }
+  return fmt::format(
+      "// The module `{0}` for each kind of device, as `treadle export` wrote it.\n"
+      "#include <treadle/runtime.h>\n\n{1}\n"
+      "extern \"C\" const TreadleCode* const treadle_code_{0}[] = {{\n{2}    nullptr}};\n",
+      name, declarations, tables);
+}
+
+/// Each is the element type of some parameter, or the function could not be exported.
+std::vector<Type> type_arguments(const Signature& function, const runtime::Interface& interface) {
+  std::vector<Type> types;
+  for (const std::string& name : function.type_parameters) {
+    const auto found = std::ranges::find_if(function.parameters, [&](const Parameter& parameter) {
+      return parameter.type.kind == Type::Kind::parameter && parameter.type.name == name;
+    });
+    types.push_back(interface.parameters.at(found - function.parameters.begin()).type.element());
+  }
+  return types;
+}
+
 class Translator {
  public:
-  explicit Translator(const std::string& path) {
-    front_end_.check_module([&](check::Modules & modules) -> auto& { return modules.load(path); });
+  explicit Translator(const std::function<const check::Module&(check::Modules&)>& read) {
+    front_end_.check_module(read);
   }
 
-  /// Puts the requests in the order of the tables, without those that repeat another.
+  /// Drops the requests that repeat another.
   std::vector<Overload> arrange(const std::vector<Request>& requests) {
     std::vector<Overload> overloads;
-    std::vector<std::vector<const Request*>> members;
     std::set<const check::Instance*> seen;
     for (const Request& request : requests) {
       exported::Manifest manifest;
       if (!seen.insert(&instance_of(request, Target(), manifest)).second) continue;
-      const auto is_alike = [&](const Overload& other) {
-        const auto element = [](const auto& parameter) { return parameter.type.element(); };
-        return other.function == request.function &&
-               std::ranges::equal(other.interface.parameters, manifest.interface.parameters, {},
-                                  element, element);
-      };
-      const std::size_t place = std::ranges::find_if(overloads, is_alike) - overloads.begin();
-      if (place == overloads.size()) {
-        overloads.push_back({request.function, manifest.interface});
-        members.emplace_back();
-      }
-      members[place].push_back(&request);
-    }
-    for (std::size_t i = 0; i < overloads.size(); ++i) {
-      overloads[i].first = ordered_.size();
-      overloads[i].count = members[i].size();
-      ordered_.insert(ordered_.end(), members[i].begin(), members[i].end());
+      const Overload overload{request.function,
+                              type_arguments(*request.function, manifest.interface),
+                              manifest.interface};
+      if (std::ranges::count(overloads, overload.label(), &Overload::label) == 0)
+        overloads.push_back(overload);
+      labelled_.emplace_back(overload.label(), &request);
     }
     return overloads;
   }
@@ -78,17 +98,17 @@ class Translator {
       text += fmt::format("\nconst char prelude[] = {};\n",
                           raw_string(emit::kernels_prelude(kind.target)));
     std::string table;
-    for (std::size_t i = 0; i < ordered_.size(); ++i) {
-      const std::string space = fmt::format("instance{}_{}", i, ordered_[i]->function->name);
-      text += fmt::format("\nnamespace {} {{\n{}}}\n", space, code_of(*ordered_[i], kind));
-      table += fmt::format(is_gpu ? fmt::runtime("    {{{0}::manifest, {0}::treadle_main, {{}}, "
-                                                 "prelude, {{{0}::narrow, {0}::wide}}}},\n")
-                                  : fmt::runtime("    {{{0}::manifest, {0}::treadle_main, "
-                                                 "{{{0}::narrow::all, {0}::wide::all}}}},\n"),
-                           space);
+    for (std::size_t i = 0; i < labelled_.size(); ++i) {
+      const auto& [label, request] = labelled_[i];
+      const std::string space = fmt::format("instance{}_{}", i, request->function->name);
+      text += fmt::format("\nnamespace {} {{\n{}}}\n", space, code_of(*request, kind));
+      table +=
+          fmt::format("    {{\"{1}\", {0}::manifest, {0}::treadle_main, {2}}},\n", space, label,
+                      is_gpu ? fmt::format("{{}}, prelude, {{{0}::narrow, {0}::wide}}", space)
+                             : fmt::format("{{{0}::narrow::all, {0}::wide::all}}", space));
     }
-    return fmt::format("{}}}\n\nextern \"C\" const TreadleCode treadle_{}_{}[] = {{\n{}}};\n", text,
-                       name, kind.name, table);
+    return fmt::format("{}}}\n\nextern \"C\" const TreadleCode {}[] = {{\n{}    {{}}}};\n", text,
+                       table_name(kind, name), table);
   }
 
  private:
@@ -139,19 +159,34 @@ class Translator {
 
   driver::FrontEnd front_end_;
   std::map<const check::Instance*, driver::Entry> entries_;
-  std::vector<const Request*> ordered_;
+  std::vector<std::pair<std::string, const Request*>> labelled_;
 };
 
 }  // namespace
 
-Translation translate(const std::string& path, const std::string& name,
-                      const std::vector<Request>& requests) {
-  Translator translator(path);
+std::string Overload::label() const {
+  std::vector<std::string> names;
+  for (const Type& type : type_arguments) names.push_back(type.spelling());
+  return names.empty() ? function->name
+                       : fmt::format("{}<{}>", function->name, fmt::join(names, ", "));
+}
+
+std::string build_file(const std::string& name, std::string_view function) {
+  return fmt::format(
+      "# As `treadle export` wrote it.\ncmake_minimum_required(VERSION 3.22)\nproject({0} CXX)\n\n"
+      "find_package(treadle REQUIRED)\n{1}({0} ${{CMAKE_CURRENT_SOURCE_DIR}} {0})\n",
+      name, function);
+}
+
+Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
+                      const std::string& name, const std::vector<Request>& requests) {
+  Translator translator(read);
   try {
     Translation translation{translator.arrange(requests)};
     for (const exported::Kind& kind : exported::kinds())
       translation.files[fmt::format("{}.{}.cpp", name, kind.name)] =
           translator.source_for(kind, name);
+    translation.files[name + ".code.cpp"] = list_of_tables(name);
     return translation;
   } catch (const Diagnostic& diagnostic) {
     throw Error(diagnostic.render());

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "check/modules.hpp"
 #include "runtime/interface.hpp"
 
 namespace treadle::exporting {
@@ -18,18 +19,26 @@ struct Request {
 /// The instances of a function that have the same types.
 struct Overload {
   const Signature* function;
+  std::vector<Type> type_arguments;
+  /// An extent that differs between the instances is that of the first.
   runtime::Interface interface;
-  std::size_t first = 0;  ///< in each kind's table
-  std::size_t count = 0;
+
+  /// What `exported::Function` finds it by.
+  std::string label() const;
 };
 
 struct Translation {
   std::vector<Overload> overloads;
-  /// `NAME.KIND.cpp`, each of which defines the table `treadle_NAME_KIND`.
+  /// `NAME.KIND.cpp` for each kind of device, and `NAME.code.cpp`, which lists their tables as
+  /// `treadle_code_NAME`.
   Files files;
 };
 
-Translation translate(const std::string& path, const std::string& name,
-                      const std::vector<Request>& requests);
+/// `read` gives the module that `requests` are of.
+Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
+                      const std::string& name, const std::vector<Request>& requests);
+
+/// A `CMakeLists.txt` that calls this function of the CMake package.
+std::string build_file(const std::string& name, std::string_view function);
 
 }  // namespace treadle::exporting

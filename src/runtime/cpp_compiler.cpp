@@ -132,7 +132,7 @@ const InstructionSet& best_instruction_set() {
 
 Library load_cpp(const std::string& source, const InstructionSet& instructions) {
   const fs::path compiler = find_compiler();
-  // cmake/treadle-config.cmake has the same rules, for exports.
+  // cmake/treadle-code.cmake has the same rules, for exports.
   // The few C functions that the code may call are found in this process when it is loaded.
   std::vector<std::string> command{compiler,
                                    "-std=c++17",

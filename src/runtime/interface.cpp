@@ -48,6 +48,20 @@ void unshare(Value& value, DeviceAllocator* device) {
 
 }  // namespace
 
+Type field_type(const Type& record, std::size_t number) {
+  Type field = record.fields[number];
+  field.shape.insert(field.shape.begin(), record.shape.begin(), record.shape.end());
+  return field;
+}
+
+std::vector<Type> number_types(const Type& type) {
+  if (type.kind != Type::Kind::record) return {type};
+  std::vector<Type> all;
+  for (std::size_t i = 0; i < type.fields.size(); ++i)
+    std::ranges::copy(number_types(field_type(type, i)), std::back_inserter(all));
+  return all;
+}
+
 const Value* field_of(const Value& value, const Type& type, std::size_t number) {
   const auto& names = value.names();
   if (!names.empty() && !type.field_names.empty()) {

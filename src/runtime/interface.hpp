@@ -19,6 +19,11 @@ struct Interface {
   Type result;
 };
 
+/// The type of field `number` of a record, with the axes of an array of such records.
+Type field_type(const Type& record, std::size_t number);
+/// The numbers and arrays of numbers, real or complex, that make up `type`.
+std::vector<Type> number_types(const Type& type);
+
 /// The field of `value` that stands for field `number` of the record `type`, or null.
 const Value* field_of(const Value& value, const Type& type, std::size_t number);
 

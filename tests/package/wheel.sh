@@ -11,7 +11,7 @@ export XDG_CACHE_HOME=$folder/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 /usr/bin/python3 -m venv env
 env/bin/pip wheel --quiet --no-deps "git+file://$root"
 env/bin/pip install --quiet treadle-*.whl
-env/bin/treadle mcml --demo --photons 1e5 --json >skin.json
+TREADLE_CXX=absent env/bin/treadle mcml --demo --photons 1e5 --json >skin.json
 env/bin/python - <<'END'
 import json
 import treadle

@@ -27,11 +27,19 @@ static void use(const treadle::Device& device) {
   const auto rows = shapes::row_sums({ones.data(), {3, 1000}}, true, device);
   assert(rows.sums.elements()[2] == 2000 && rows.all == 6000);
   assert(fails_with("rows are empty", [&] {
-    shapes::row_sums(treadle::Array<double, 2>({2, 0}), false, device);
+    shapes::row_sums(treadle::Array<double, 2>::zeros({2, 0}), false, device);
   }));
 
   assert(shapes::power({0, 1}, 2, device) == -1.0f && shapes::power(2, 3, device) == 8.0f);
   assert(fails_with("but not for `count=4`", [&] { shapes::power(2, 4, device); }));
+
+  auto z = treadle::Array<std::complex<float>>::zeros({2}), other = z;
+  z.mutable_elements()[1] = {1, -2};
+  assert(shapes::conjugate_all(z, other, device).elements()[1] && z.elements()[1].imag() == 2);
+  assert(fails_with("twice", [&] { shapes::conjugate_all(z, z, device); }) && z.extent(0) == 2);
+  shapes::Walker walker{1, std::vector<double>(2)};
+  assert(shapes::step(walker, 2, device) == 2ULL << 56 && walker.steps == 3);
+  assert(walker.trail.elements()[1] == 1);
 
   // Van de Hulst's slab.
   const std::vector<double> n{1}, mua{10}, mus{90}, g{0.75}, thickness{0.02};

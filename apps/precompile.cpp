@@ -1,0 +1,23 @@
+// Exports an application's module as part of the build: precompile NAME FOLDER
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "export/translation.hpp"
+
+int main(int count, char** words) try {
+  using namespace treadle;
+  if (count != 3) throw Error("usage: precompile NAME FOLDER");
+  const std::string name = words[1];
+  const Program program = Program::library(name);
+  std::vector<exporting::Request> requests;
+  for (const Signature& function : program.functions()) requests.push_back({&function});
+  const auto read = [&](check::Modules & modules) -> auto& { return *modules.library(name); };
+  for (const auto& [file, text] : exporting::translate(read, name, requests).files)
+    write_file(std::filesystem::path(words[2]) / file, text);
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
