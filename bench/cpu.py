@@ -24,6 +24,7 @@ from measure import (
     cpu_label,
     executable,
     hardware,
+    in_turns,
     package_version,
     run,
     time_treadle,
@@ -31,6 +32,7 @@ from measure import (
 from table import MILLISECONDS, Figure, Missing, Row
 
 CALLS = 5
+ROUNDS = 8
 WORKS = ["photons", "mandelbrot", "relax", "histogram", "softmax", "stencil", "nbody"]
 # Each language's package, and its programs.
 LANGUAGES = {
@@ -160,9 +162,13 @@ def ispc_seconds(settings: Settings, job: Job) -> float:
 @cache
 def compare(settings: Settings, work: str) -> Row:
     size, job = prepare(settings, work)
-    seconds = attempt(treadle_seconds, settings, job, PROGRAMS / "fast.tdl")
-    peers = {name: attempt(language_seconds, settings, job, name) for name in LANGUAGES}
-    peers["ISPC"] = attempt(ispc_seconds, settings, job)
+    measures = {
+        "Treadle": partial(treadle_seconds, settings, job, PROGRAMS / "fast.tdl"),
+        **{name: partial(language_seconds, settings, job, name) for name in LANGUAGES},
+        "ISPC": partial(ispc_seconds, settings, job),
+    }
+    peers = in_turns(measures, 1 if settings.is_quick else ROUNDS)
+    seconds = peers.pop("Treadle")
     device = cpu_label(settings.threads)
     return Row(f"`{work}`, {size}", device, MILLISECONDS, seconds, peers, least_ratio=0.9)
 

@@ -8,13 +8,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from table import Figure, Missing, Row
+from table import Figure, Missing, Row, derive
 
 BENCH = Path(__file__).resolve().parent
 EXAMPLES = BENCH.parent / "examples"
@@ -59,6 +59,23 @@ def attempt(measure: Callable[..., float], *arguments: object) -> Figure:
         return Missing(str(error), is_failure=False)
     except Exception as error:
         return Missing(" ".join(f"{type(error).__name__}: {error}".split()), is_failure=True)
+
+
+def in_turns(
+    measures: Mapping[str, Callable[[], float]], rounds: int, is_rate: bool = False
+) -> dict[str, Figure]:
+    """The best figure of each. They take turns, since a shared machine's speed drifts.
+
+    One that takes three times as long as the fastest cannot decide a ratio, and has one turn.
+    """
+    best = max if is_rate else min
+    figures = {name: attempt(measure) for name, measure in measures.items()}
+    for _ in range(rounds - 1):
+        known = {name: figure for name, figure in figures.items() if isinstance(figure, float)}
+        for name, figure in known.items():
+            if 1 / 3 < figure / best(known.values()) < 3:
+                figures[name] = derive(attempt(measures[name]), partial(best, figure))
+    return figures
 
 
 def executable(name: str | Path | None, option: str) -> Path:

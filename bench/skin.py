@@ -17,6 +17,7 @@ from measure import (
     cpu_label,
     executable,
     hardware,
+    in_turns,
     require_close,
     require_device,
     run,
@@ -79,10 +80,8 @@ def photon_count(settings: Settings, device: str) -> int:
 
 
 @cache
-def treadle_rate(settings: Settings, device: str, threads: int = 0) -> Figure:
-    return attempt(
-        lambda: simulate(settings, device, threads, [photon_count(settings, device)] * 3)[0]
-    )
+def treadle_rate(settings: Settings, device: str) -> Figure:
+    return attempt(lambda: simulate(settings, device, 0, [photon_count(settings, device)] * 3)[0])
 
 
 def stock_rate(settings: Settings) -> float:
@@ -122,10 +121,14 @@ def on_opencl(settings: Settings) -> Iterator[Row]:
 
 
 def on_cpu(settings: Settings) -> Iterator[Row]:
-    one = treadle_rate(settings, "cpu", 1)
+    def rate(threads: int) -> float:
+        return simulate(settings, "cpu", threads, [photon_count(settings, "cpu")])[0]
+
+    rounds = 1 if settings.is_quick else 12
+    turns = {"one": lambda: rate(1), "two": lambda: rate(2)}
+    one, two = in_turns(turns, rounds, is_rate=True).values()
     stock = {"MCML 1.2.2": attempt(stock_rate, settings)}
     yield Row("skin", cpu_label(1), RATE, one, stock, least_ratio=10)
-    two = treadle_rate(settings, "cpu", 2)
     yield Row("skin", cpu_label(2), RATE, two, {"Treadle on 1 thread": one}, least_ratio=1.8)
 
 

@@ -2,6 +2,7 @@
 
 #include "passes/addresses.hpp"
 #include "passes/checks.hpp"
+#include "passes/counters.hpp"
 #include "passes/jam.hpp"
 #include "passes/mapping.hpp"
 #include "passes/prefetch.hpp"
@@ -229,6 +230,7 @@ class LaneMapper {
 
 void map_to_lanes(Kernel& kernel, const Target& target, Variant variant) {
   if (kernel.descriptor.has_teams) prefetch_across_phases(kernel.function, kernel.loop);
+  if (kernel.schedule.refilled_loop == ir::Id::none) twin_counters(kernel.function, kernel.loop);
   LaneMapper(kernel, target).map(variant);
   prefetch_ahead_of_cursors(kernel.function);
   widen_addresses(kernel.function);
