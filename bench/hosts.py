@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from measure import BENCH, EXAMPLES, AbsentError, Benchmark, Settings, attempt, executable, run
+from measure import (
+    BENCH,
+    EXAMPLES,
+    AbsentError,
+    Benchmark,
+    Settings,
+    Words,
+    attempt,
+    executable,
+    run,
+)
 from table import MICROSECONDS, MILLISECONDS, Row
 
 JAVA = BENCH / "java"
@@ -28,16 +38,16 @@ def comparison(settings: Settings) -> dict[tuple[str, str], float]:
     run(settings, ["cmake", "--build", built, "--parallel", 2])
     jar = built / "java/works.jar"
     run(settings, [javac, "-Xlint:all", "-Werror", "-cp", jar, "-d", built, *JAVA.glob("*.java")])
-    seconds = {}
+    seconds: dict[tuple[str, str], float] = {}
     size = matrix_size(settings)
-    for command, forms in (
+    turns: list[tuple[Words, list[str]]] = [
         ([java, "-cp", f"{built}:{jar}", "Compare", size], JAVA_FORMS),
         ([built / "compare", size], ["C++"]),
-    ):
+    ]
+    for command, forms in turns * (1 if settings.is_quick else 3):
         for work, *figures in map(str.split, run(settings, command).splitlines()):
-            seconds |= {
-                (work, form): float(each) for form, each in zip(forms, figures, strict=True)
-            }
+            for form, figure in zip(forms, map(float, figures), strict=True):
+                seconds[work, form] = min(figure, seconds.get((work, form), figure))
     return seconds
 
 
