@@ -110,4 +110,17 @@ int carried_when_jammed(const Function& function, const Node& loop, Id index) {
                       Differences(function, loop.statements(), {index}));
 }
 
+bool shares_packets(const Function& function, const Node& loop, Id index) {
+  const Differences rows(function, loop.statements(), {index});
+  const Differences columns(function, loop.statements(), {loop.indices().back()});
+  bool shares = false;
+  walk(function, loop.body, [&](Id inner, const Node& counted) {
+    if (counted.op != Op::counted || !rows.can_share(inner)) return;
+    walk(function, counted.body, [&](Id id, const Node& node) {
+      shares = shares || (node.op == Op::load && columns.has(id) && !rows.has(id));
+    });
+  });
+  return shares;
+}
+
 }  // namespace treadle::passes

@@ -15,4 +15,7 @@ void jam(ir::Builder& builder, std::span<const ir::Id> statements,
 /// each of them. 0 if there is no such loop, or if they cannot be interleaved.
 int carried_when_jammed(const ir::Function& function, const ir::Node& loop, ir::Id index);
 
+/// Whether an inner loop reads packets along the last range that are the same for every `index`.
+bool shares_packets(const ir::Function& function, const ir::Node& loop, ir::Id index);
+
 }  // namespace treadle::passes

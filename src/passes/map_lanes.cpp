@@ -105,9 +105,24 @@ class LaneMapper {
     return row;
   }
 
+  /// Whether `count` whole rows of one plane lie between `position` and the end.
+  Id starts_whole_rows(const Space& space, Id position, const Ids& offsets, int count) {
+    const std::size_t last = offsets.size() - 1;
+    const Id rows = b_.like(position, count);
+    const Id room = b_.apply(Op::divide, {b_.subtract(space.end, position), rows});
+    return b_.both(b_.both(b_.equal(offsets[last], b_.like(position, 0)),
+                           b_.less_equal(space.extents[last], room)),
+                   b_.less_equal(rows, b_.subtract(space.extents[last - 1], offsets[last - 1])));
+  }
+
   /// The positions from `begin` to `end` are a run of rows, the first and last perhaps partial.
   void rows(const Space& space) {
     const std::size_t last = space.indices.size() - 1;
+    const Id above = space.indices[last == 0 ? 0 : last - 1];
+    const int factor =
+        last > 0 && has_lanes() && shares_packets(function_, function_[kernel_.loop], above)
+            ? jam_factor(function_, kernel_.loop, above, lanes_.count)
+            : 1;
     const Id next = b_.variable(space.begin, "position");
     const auto each_row = [&](Id self) {
       const Id position = b_.load(next);
@@ -118,13 +133,29 @@ class LaneMapper {
       for (std::size_t axis = 0; axis < last; ++axis) {
         values[space.indices[axis]] = space.index_at(b_, axis, offsets[axis]);
       }
-      if (has_lanes()) {
-        map_row(b_, row_of(kernel_.loop, {values}), space.index_at(b_, last, offsets[last]), count,
-                lanes_);
+      const Id first = space.index_at(b_, last, offsets[last]);
+      const auto one_row = [&] {
+        if (has_lanes()) {
+          map_row(b_, row_of(kernel_.loop, {values}), first, count, lanes_);
+        } else {
+          one_at_a_time(space, values, offsets[last], b_.add(offsets[last], count));
+        }
+        b_.store(next, b_.add(position, count));
+      };
+      const auto several_rows = [&] {
+        std::vector<Substitution> rows(factor, values);
+        for (int i = 1; i < factor; ++i) {
+          rows[i][space.indices[last - 1]] = space.index_at(
+              b_, last - 1, b_.lossless(Op::add, offsets[last - 1], b_.like(count, i)));
+        }
+        map_row(b_, row_of(kernel_.loop, rows), first, count, lanes_);
+        b_.store(next, b_.add(position, b_.multiply(count, b_.like(count, factor))));
+      };
+      if (factor == 1) {
+        one_row();
       } else {
-        one_at_a_time(space, values, offsets[last], b_.add(offsets[last], count));
+        b_.branch(starts_whole_rows(space, position, offsets, factor), several_rows, one_row);
       }
-      b_.store(next, b_.add(position, count));
       b_.exit_if(last == 0 ? b_.boolean(true) : b_.equal(b_.load(next), space.end), self);
     };
     if (!has_lanes()) return static_cast<void>(b_.scope(Op::loop, each_row));
