@@ -52,6 +52,7 @@ function(treadle_add_library target file)
   cmake_parse_arguments(PARSE_ARGV 2 option "" "" INSTANCES)
   get_filename_component(file "${file}" ABSOLUTE)
   get_filename_component(beside "${file}" DIRECTORY)
+  get_filename_component(base "${file}" NAME)
   get_filename_component(stem "${file}" NAME_WLE)
   string(MAKE_C_IDENTIFIER "${stem}" name)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.export")
@@ -59,7 +60,8 @@ function(treadle_add_library target file)
   list(TRANSFORM option_INSTANCES PREPEND --instance=)
   file(GLOB imports "${beside}/*.tdl")
   add_custom_command(OUTPUT ${outputs} "${folder}/${name}.hpp" "${folder}/${name}.cpp"
-    COMMAND treadle::command export "${file}" --to cpp -o "${folder}" ${option_INSTANCES}
+    COMMAND treadle::command export "./${base}" --to cpp -o "${folder}" ${option_INSTANCES}
+    WORKING_DIRECTORY "${beside}"
     DEPENDS "${file}" ${imports} treadle::command
     VERBATIM)
   treadle_add_export(${target} "${folder}" ${name})

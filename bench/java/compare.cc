@@ -30,6 +30,7 @@ static void time(const char* name, const std::function<void()>& work) {
 }
 
 int main(int, char** words) {
+  namespace works = tdl::works;
   const int size = std::stoi(words[1]);
   const auto cpu = treadle::Device::open("cpu");
   const auto a = matrix(size, size);

@@ -10,6 +10,7 @@ import java.util.function.LongSupplier;
 public final class Call {
   private final long function;
   private final List<LongSupplier> leaves = new ArrayList<>();
+  private final List<Object> changed = new ArrayList<>();
   private long[] results;
   private int next;
 
@@ -35,6 +36,14 @@ public final class Call {
 
   public void put(DeviceArray array) {
     leaves.add(Objects.requireNonNull(array, "an array is null")::handle);
+  }
+
+  /** Takes note of a Java array that an {@code inout} copy will be written to. */
+  public void changes(Object array) {
+    if (changed.contains(array)) {
+      throw new TreadleException("one array is passed twice as `inout`");
+    }
+    changed.add(array);
   }
 
   public void run(Device device) {

@@ -15,7 +15,13 @@ import java.util.Arrays;
 public abstract class DeviceArray implements AutoCloseable {
   private static final Cleaner CLEANER = Cleaner.create();
 
+  /** The collector cannot see native memory, so it is called after this much is left open. */
+  private static final long MAX_UNCLOSED_BYTES = 256L << 20;
+
+  private static long unclosedBytes;
+
   private final Class<?> element;
+  private final long bytes;
   private final int elementBytes;
   private final long handle;
   private final Cleaner.Cleanable cleanable;
@@ -26,6 +32,14 @@ public abstract class DeviceArray implements AutoCloseable {
     this.elementBytes = elementBytes;
     this.handle = handle;
     cleanable = CLEANER.register(this, () -> Native.free(handle));
+    bytes = count(Native.shape(handle)) * elementBytes;
+    synchronized (Native.class) {
+      if (unclosedBytes > MAX_UNCLOSED_BYTES) {
+        unclosedBytes = 0;
+        System.gc();
+      }
+      unclosedBytes += bytes;
+    }
   }
 
   /** {@return the extent of each axis} */
@@ -65,6 +79,7 @@ public abstract class DeviceArray implements AutoCloseable {
   @Override
   public final void close() {
     synchronized (Native.class) {
+      unclosedBytes = Math.max(unclosedBytes - (isClosed ? 0 : bytes), 0);
       isClosed = true;
       cleanable.clean();
     }

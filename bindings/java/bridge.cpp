@@ -81,8 +81,13 @@ void require_writable(const Handle& handle) {
 
 Value viewed_as(const Type& type, const Value& array) {
   Shape shape = array.parts().shape();
-  // An empty Java array has no row to show the length of its last axis.
-  if (type.is_complex() && std::count(shape.begin(), shape.end() - 1, 0) > 0) shape.back() = 2;
+  // An empty Java array has no row to show the extents of its later axes.
+  Shape wanted = type.shape;
+  if (type.is_complex()) wanted.push_back(2);
+  const std::size_t empty = std::find(shape.begin(), shape.end(), 0) - shape.begin();
+  for (std::size_t axis = empty + 1; axis < std::min(shape.size(), wanted.size()); ++axis) {
+    if (shape[axis] == 0 && wanted[axis] != any_size) shape[axis] = wanted[axis];
+  }
   const Value parts(type.scalar, shape, array.buffer());
   return type.is_complex() ? Value::complex(parts) : parts;
 }

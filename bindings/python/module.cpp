@@ -14,8 +14,8 @@ namespace {
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 /// The arguments are replaced by those that the call leaves, if any is `inout`.
-Value call(const Program& program, const Signature& function, nb::list values, const Device& device,
-           const nb::object& progress) {
+Value call(const Program& program, const Signature& function, const nb::list& values,
+           const Device& device, const nb::object& progress) {
   Arguments arguments;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].is_none()) continue;

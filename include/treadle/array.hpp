@@ -18,11 +18,15 @@ class Array {
   static Array zeros(const Extents& extents) { return Array(Value::zeros_of(type(extents))); }
 
   Array() : Array(zeros({})) {}
-  /// In the caller's memory, which must outlive it. Only an `inout` parameter changes that.
-  Array(const T* elements, const Extents& extents)
-      : value_(Value::borrow(type(extents), const_cast<T*>(elements))) {}
+  /// In the caller's memory, which must outlive it. If that is `const`, so is the array.
+  template <class Element>
+  requires std::is_same_v<const Element, const T> Array(Element* elements, const Extents& extents)
+      : value_(Value::borrow(type(extents), const_cast<T*>(elements))),
+        is_read_only_(std::is_const_v<Element>) {}
+  Array(std::vector<T>& elements) requires(rank == 1)
+      : Array(elements.data(), {std::ssize(elements)}) {}
   Array(const std::vector<T>& elements) requires(rank == 1)
-      : Array(elements.data(), {static_cast<std::int64_t>(elements.size())}) {}
+      : Array(elements.data(), {std::ssize(elements)}) {}
   /// A temporary is copied.
   Array(std::vector<T>&& elements) requires(rank == 1) : value_(Value::array(elements)) {}
   /// Throws unless `value` has this type and rank.
@@ -33,9 +37,25 @@ class Array {
 
   std::int64_t extent(std::size_t axis) const { return value_.shape().at(axis); }
   std::span<const T> elements() const { return value_.elements<T>(); }
-  std::span<T> mutable_elements() { return value_.mutable_elements<T>(); }
+  std::span<T> mutable_elements() { return to_change()->template mutable_elements<T>(); }
   const Value& value() const { return value_; }
-  Value& value() { return value_; }
+  Value* to_change() {
+    if (is_read_only_) throw Error("an array of `const` elements cannot change");
+    return &value_;
+  }
+
+  /// What an `inout` parameter takes.
+  class InOut {
+   public:
+    InOut(Array& array) : array_(&array) {}
+    InOut(std::vector<T>& elements) requires(rank == 1) : loan_(elements) {}
+    InOut(T* elements, const Extents& extents) : loan_(elements, extents) {}
+    Value* to_change() { return (array_ != nullptr ? *array_ : loan_).to_change(); }
+
+   private:
+    Array* array_ = nullptr;
+    Array loan_;
+  };
 
  private:
   static Type type(const Extents& extents) {
@@ -43,6 +63,7 @@ class Array {
   }
 
   Value value_;
+  bool is_read_only_ = false;
 };
 
 }  // namespace treadle

@@ -139,7 +139,8 @@ int Divergence::likely_stride(Id id, int depth) {
   switch (node.op) {
     case Op::multiply: return static_cast<int>(scaled(other.value_or(0)));
     case Op::shift_left:
-      return static_cast<int>(is_first && (other == 1 || other == 2) ? scaled(*other * 2) : 0);
+      return static_cast<int>(is_first && other && *other >= 1 && *other <= 2 ? scaled(*other * 2)
+                                                                              : 0);
     case Op::subtract:
     case Op::divide:
     case Op::remainder:

@@ -259,8 +259,9 @@ Term Scope::record(const Node& node) {
                        fmt::format("the field `{}` is given twice", node[i].text));
     }
     Term value = expression_as(node[i][0], type.fields[number]);
+    const Location where = value.where;
     term.operands[number] =
-        make_term(Kind::conform, type.fields[number], value.where, std::move(value), Term());
+        make_term(Kind::conform, type.fields[number], where, std::move(value), Term());
     is_reordered = is_reordered || number != i - 1;
   }
   for (std::size_t i = 0; i < type.fields.size(); ++i) {
@@ -273,7 +274,7 @@ Term Scope::record(const Node& node) {
   for (std::size_t i = 1; i < node.children.size(); ++i) {
     Term& field = term.operands[field_number(type, node[i])];
     Term read{Kind::variable, field.type, field.where};
-    bind({Is::name, field.where, "_"}, std::move(field), Variable::Role::fixed, block);
+    bind({Is::name, read.where, "_"}, std::move(field), Variable::Role::fixed, block);
     read.number = block.operands.back().number;
     field = std::move(read);
   }

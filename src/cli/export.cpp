@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "base/files.hpp"
@@ -70,7 +71,22 @@ exporting::Request request_for(const Program& program, std::string text) {
         "--instance {}: `{}` has {} type parameter{}", formats::quote(text), function.name,
         function.type_parameters.size(), function.type_parameters.size() == 1 ? "" : "s"));
   }
-  return {&function, Invocation(words).arguments_to_show(function)};
+  Arguments arguments = Invocation(words).arguments_to_show(function);
+  std::set<std::string> settled;
+  for (const Parameter& parameter : function.parameters) {
+    if (parameter.is_const) continue;
+    const auto sets_it = [&](const std::string& word) {
+      return word.starts_with(parameter.name + '=');
+    };
+    if (std::ranges::any_of(words, sets_it)) {
+      throw UsageError(fmt::format("--instance {}: `{}` is not `const`, so each call gives it",
+                                   formats::quote(text), parameter.name));
+    }
+    // An argument that only stands in for a type would hide the default.
+    const bool is_needed = settled.insert(parameter.type.name).second;
+    if (!is_needed && !parameter.default_text.empty()) arguments.erase(parameter.name);
+  }
+  return {&function, arguments};
 }
 
 class Export final : public harness::Command {

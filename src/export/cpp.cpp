@@ -12,16 +12,20 @@ namespace {
 /// A name that C++, its library or the code around it has a use for gets an underscore.
 std::string identifier(const std::string& name) {
   constexpr std::string_view taken =
-      " alignas alignof and and_eq asm assert auto bitand bitor bool case catch char char8_t "
+      " alignas alignof alloca and and_eq asm assert auto bitand bitor bool case catch char "
+      "char8_t "
       "char16_t char32_t class co_await co_return co_yield compl concept const_cast consteval "
       "constexpr constinit decltype default delete do double dynamic_cast enum errno explicit "
       "export float friend goto inline int linux long main mutable namespace new noexcept not "
-      "not_eq "
-      "nullptr operator or or_eq private protected public register reinterpret_cast requires short "
+      "not_eq nullptr offsetof operator or or_eq private protected public register "
+      "reinterpret_cast requires short "
       "signed sizeof static static_assert static_cast std stderr stdin stdout switch template this "
       "thread_local throw try typedef typeid typename union unix unsigned using virtual void "
-      "volatile wchar_t xor xor_eq EOF NULL ";
-  const bool is_taken = taken.find(" " + name + " ") != std::string_view::npos ||
+      "volatile wchar_t xor xor_eq ";
+  const bool is_like_a_macro =
+      name.size() > 2 &&
+      std::ranges::none_of(name, [](unsigned char c) { return std::islower(c); }) && name[0] != '_';
+  const bool is_taken = taken.find(" " + name + " ") != std::string_view::npos || is_like_a_macro ||
                         name.starts_with("treadle") || name.ends_with('_');
   return is_taken ? name + "_" : name;
 }
@@ -37,7 +41,10 @@ std::string number_type(const Type& type) {
 }
 
 std::string literal(const Value& value) {
-  const std::string text = decimal_literal(value);
+  if (value.is_record()) return {};
+  const std::string limits = fmt::format("std::numeric_limits<{}>::", number_type(value.type()));
+  std::string text = decimal_literal(value, limits + "infinity()", limits + "quiet_NaN()");
+  if (text == std::to_string(INT64_MIN)) return limits + "min()";
   return !text.empty() && is_unsigned(value.scalar()) ? text + "u" : text;
 }
 
@@ -52,7 +59,12 @@ std::string comment(const std::string& documentation) {
 
 class Writer {
  public:
-  explicit Writer(const std::string& module) : module_(module), space_(identifier(module)) {}
+  /// A namespace at the top could have the name of a function of the C library.
+  Writer(const std::string& module, const std::vector<Overload>& overloads)
+      : module_(module), space_("tdl::" + identifier(module)) {
+    for (const Overload& overload : overloads)
+      fields_by_struct_[identifier(overload.function->name)] = "a function";
+  }
 
   void add(const Overload& overload) {
     const Signature& function = *overload.function;
@@ -67,13 +79,15 @@ class Writer {
       const std::string name = identifier(parameter.name);
       const bool is_number =
           parameter.type.kind != Type::Kind::record && !parameter.type.is_array();
-      declared.push_back(parameter.is_inout ? fmt::format("{}& {}", type, name)
-                         : is_number        ? fmt::format("{} {}", type, name)
-                                            : fmt::format("const {}& {}", type, name));
+      const bool is_numbers = parameter.type.kind != Type::Kind::record && !is_number;
+      declared.push_back(parameter.is_inout && is_numbers ? fmt::format("{}::InOut {}", type, name)
+                         : parameter.is_inout             ? fmt::format("{}& {}", type, name)
+                         : is_number                      ? fmt::format("{} {}", type, name)
+                                     : fmt::format("const {}& {}", type, name));
       for (const auto& [leaf, object] : leaves_of(parameter.type, name, field_name)) {
-        passed += leaf.is_array()
-                      ? fmt::format("\n      {}{}.value(),", parameter.is_inout ? "&" : "", object)
-                      : fmt::format("\n      treadle::Value::of({}),", object);
+        passed += leaf.is_array() ? fmt::format("\n      {}.{}(),", object,
+                                                parameter.is_inout ? "to_change" : "value")
+                                  : fmt::format("\n      treadle::Value::of({}),", object);
         if (parameter.is_inout && !leaf.is_array())
           updates += fmt::format("  {} = {};\n", object, from_results(leaf, "", next));
       }
@@ -107,6 +121,7 @@ class Writer {
   std::string header() const {
     return fmt::format(
         "// The module `{}`, as `treadle export` wrote it.\n#pragma once\n\n#include "
+        "<limits>\n#include "
         "<treadle/array.hpp>\n#include <treadle/program.hpp>\n\nnamespace {} {{\n{}{}\n}}\n",
         module_, space_, structs_, declarations_);
   }
@@ -135,8 +150,9 @@ class Writer {
     std::string fields;
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
       const std::string name = field_name(type, i);
-      fields += fmt::format("  {} {}{{}};\n",
-                            spelled(runtime::field_type(type, i), role + "_" + name), name);
+      fields +=
+          fmt::format("  {} {}{{}};\n",
+                      spelled(runtime::field_type(type, i), field_role(type, role, name)), name);
     }
     const std::string stem = record_name(type, role);
     for (int number = 1;; ++number) {
@@ -171,7 +187,7 @@ class Writer {
 }  // namespace
 
 Files cpp_interface(const std::string& name, const std::vector<Overload>& overloads) {
-  Writer writer(name);
+  Writer writer(name, overloads);
   for (const Overload& overload : overloads) writer.add(overload);
   return {{name + ".hpp", writer.header()},
           {name + ".cpp", writer.source()},

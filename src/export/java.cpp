@@ -198,7 +198,9 @@ public final class {2} {{
       if (is_copied(type)) {
         resources.push_back(
             fmt::format("{0} {1} = {0}.of({2})", spelled(type, role), object, name));
-        if (parameter.is_inout) updates += fmt::format("{}.copyTo({});\n", object, name);
+        if (!parameter.is_inout) continue;
+        puts += fmt::format("call$.changes({});\n", name);
+        updates += fmt::format("{}.copyTo({});\n", object, name);
       } else if (needs_holder(parameter)) {
         updates += fmt::format("{} = {};\n", object, taken(type, role, object));
       }
@@ -234,7 +236,7 @@ public final class {2} {{
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
       const Type field = runtime::field_type(type, i);
       const std::string name = field_name(type, i);
-      fields.push_back(spelled(field, role + "_" + name) + " " + name);
+      fields.push_back(spelled(field, field_role(type, role, name)) + " " + name);
       tags += fmt::format("   * @param {} <code>{}</code>\n", name, field.spelling());
       if (has_leaf(field, true)) closes += fmt::format("      {}.close();\n", name);
     }
@@ -264,7 +266,8 @@ public final class {2} {{
     if (type.kind != Type::Kind::record) return fmt::format("call$.take{}()", title(type.scalar));
     std::vector<std::string> fields;
     for (std::size_t i = 0; i < type.fields.size(); ++i) {
-      fields.push_back(taken(runtime::field_type(type, i), role + "_" + field_name(type, i),
+      fields.push_back(taken(runtime::field_type(type, i),
+                             field_role(type, role, field_name(type, i)),
                              object.empty() ? "" : object + "." + accessor(type, i)));
     }
     return fmt::format("new {}({})", spelled(type, role), fmt::join(fields, ", "));
@@ -280,9 +283,13 @@ public final class {2} {{
 }  // namespace
 
 Files java_interface(const std::string& name, const std::vector<Overload>& overloads) {
-  std::set<std::string> functions;
-  for (const Overload& overload : overloads) functions.insert(overload.function->name);
-  require_distinct({functions.begin(), functions.end()}, "the module");
+  std::map<std::string, const Overload*> by_method;
+  for (const Overload& overload : overloads) {
+    const Overload& first = *by_method.emplace(method_name(overload), &overload).first->second;
+    if (first.function == overload.function) continue;
+    throw Error(fmt::format("`{}` and `{}` would both be `{}` in Java", first.label(),
+                            overload.label(), method_name(overload)));
+  }
   Writer writer(name);
   for (const Overload& overload : overloads) writer.add(overload);
   return {{writer.path(), writer.text()},

@@ -52,7 +52,9 @@ std::string primitive(Scalar scalar) {
 std::string title(Scalar scalar) { return class_name(primitive(scalar)); }
 
 std::string literal(const Value& value) {
-  std::string text = decimal_literal(value);
+  if (value.is_record()) return {};
+  const std::string box = "java.lang." + title(value.scalar());
+  std::string text = decimal_literal(value, box + ".POSITIVE_INFINITY", box + ".NaN");
   if (text.empty() || !is_integer(value.scalar())) return text;
   const auto bits = static_cast<std::int64_t>(read_element(value.scalar(), value.bytes(), 0));
   if (size_of(value.scalar()) == 8) return fmt::format("{}L", bits);

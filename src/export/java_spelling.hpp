@@ -16,7 +16,7 @@ std::string class_name(const std::string& name);
 std::string primitive(Scalar scalar);
 /// `Float` for `f32`, as in `FloatArray`.
 std::string title(Scalar scalar);
-/// Empty unless `value` is a finite real number or a bool.
+/// Empty unless `value` is a real number or a bool.
 std::string literal(const Value& value);
 
 /// The lines of a Javadoc comment that show `text` as it is.

@@ -4,13 +4,19 @@
 
 namespace treadle::exporting {
 
-std::string decimal_literal(const Value& value) {
+std::string decimal_literal(const Value& value, const std::string& infinity,
+                            const std::string& nan) {
   if (value.is_record() || !value.type().is_scalar()) return {};
   std::string text = exported::constant_text(value);
   if (!is_float(value.scalar())) return text;
-  if (text.find('n') != std::string::npos) return {};
+  if (text.ends_with("nan")) return nan;
+  if (text.ends_with("inf")) return (text[0] == '-' ? "-" : "") + infinity;
   return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "") +
          (value.scalar() == Scalar::f32 ? "f" : "");
+}
+
+std::string field_role(const Type& record, const std::string& role, const std::string& field) {
+  return record_name(record.element(), role) + "_" + field;
 }
 
 std::string record_name(const Type& record, const std::string& role) {

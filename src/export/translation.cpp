@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "driver/arguments.hpp"
 #include "driver/entry.hpp"
@@ -137,7 +138,11 @@ class Translator {
     const passes::Split& split =
         entries_.try_emplace(&instance, instance).first->second.split_for(kind.target);
     manifest.messages = split.host.messages;
-    std::string text = localised("\n" + emit::host_function(split.host, emit::Audience::reader));
+    ir::Function host = split.host;
+    // The export will run where this machine's paths mean nothing.
+    for (Routine& routine : host.routines)
+      routine.provider = std::filesystem::path(routine.provider).filename();
+    std::string text = localised("\n" + emit::host_function(host, emit::Audience::reader));
     for (std::size_t i = 0; i < variants.size(); ++i) {
       std::string kernels;
       std::string all;
@@ -172,10 +177,13 @@ std::string Overload::label() const {
 }
 
 std::string build_file(const std::string& name, std::string_view function) {
+  static const std::set<std::string> reserved{
+      "all",     "clean",          "edit_cache", "help",          "install",
+      "package", "package_source", "preinstall", "rebuild_cache", "test"};
   return fmt::format(
       "# As `treadle export` wrote it.\ncmake_minimum_required(VERSION 3.22)\nproject({0} CXX)\n\n"
-      "find_package(treadle REQUIRED)\n{1}({0} ${{CMAKE_CURRENT_SOURCE_DIR}} {0})\n",
-      name, function);
+      "find_package(treadle REQUIRED)\n{1}({2} ${{CMAKE_CURRENT_SOURCE_DIR}} {0})\n",
+      name, function, reserved.contains(name) ? name + "_" : name);
 }
 
 Translation translate(const std::function<const check::Module&(check::Modules&)>& read,

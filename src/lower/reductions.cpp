@@ -120,7 +120,9 @@ void Lowering::accumulate(Total total, const Ids& later, const Join& join) {
 }
 
 void Lowering::combine(const Term& term) {
-  const auto [places, sources] = sides(term);
+  Parts places;
+  Parts sources;
+  std::tie(places, sources) = sides(term);
   const Join join = join_by(term, {});
   const Ids& shape = places[0].shape;
   each_element({shape.begin(), shape.begin() + static_cast<std::ptrdiff_t>(term.number)},

@@ -32,6 +32,7 @@ TEST_F(Export, RefusesWrongInstances) {
   expect_failure(run("--to cpp --instance 'same<f32, f32>'"), 2, "has 1 type parameter");
   expect_failure(run("--to cpp --instance 'sane<f32>'"), 1, "`same`");
   expect_failure(run("--to cpp --instance 'same<f16>'"), 2, "f16");
+  expect_failure(run("--to cpp --instance 'same<f32, x=1>'"), 2, "`x` is not `const`");
   expect_failure(run("--to cpp --instance 'apply<>'"), 1, "it takes a function");
   EXPECT_FALSE(std::filesystem::exists(path("there")));
 }
@@ -48,6 +49,16 @@ TEST_F(Export, ReplacesOnlyItsOwnFiles) {
 TEST_F(Export, RefusesNamesThatJavaWouldConfuse) {
   write("2 kinds.tdl", "pub fn f(a_b: i32, aB: i32) -> i32 { return a_b + aB; }");
   expect_failure(run("--to java"), 1, "two names in `f` would both be `aB` in Java");
+  write("2 kinds.tdl", "pub fn f<T>(x: T) {} pub fn f_u32() {}");
+  expect_failure(run("--to java --instance 'f<u32>'"), 1, "`f<u32>` and `f_u32` would both be");
+}
+
+TEST_F(Export, NamesAProviderWithoutItsFolder) {
+  write("libmine.so", "");
+  write("all.tdl", R"(extern "libmine.so" fn mine(); pub fn f() { mine(); })");
+  expect_output(treadle("export all.tdl --to cpp -o there"), "");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\"libmine.so\"", read("there/all.avx2.cpp"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "(all_ ", read("there/CMakeLists.txt"));
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/install.sh"
 
 treadle export "$here/../../apps/mcml/mcml.tdl" --to java -o mcml
 treadle export "$here/consumer/shapes.tdl" --to java -o shapes --instance 'row_sums<i32>' \
-  --instance 'row_sums<u32>' --instance 'row_sums<f64>' --instance 'power<count=2>'
+  --instance 'row_sums<u32>' --instance 'row_sums<f64>' --instance 'power<count=2>' \
+  --instance 'least<f32>'
 for name in mcml shapes; do
   cmake -S "$name" -B "$name/build" >/dev/null
   cmake --build "$name/build" --parallel "$(nproc)" >/dev/null
@@ -17,4 +18,7 @@ javac -Xlint:all -Werror -d linted shapes/*.java moved/lib*/cmake/treadle/java/*
 rm -r moved mcml shapes
 
 javac -Xlint:all -Werror -cp mcml.jar:shapes.jar -d . "$here/consumer/Exports.java"
-TREADLE_CXX=absent java -ea -cp .:mcml.jar:shapes.jar Exports
+# PoCL has handlers of its own for the length of its first build, which the check would report.
+TREADLE_CXX=absent java -ea -Xcheck:jni -XX:+AllowUserSignalHandlers -cp .:mcml.jar:shapes.jar \
+  Exports | tee printed
+[[ $(wc -l <printed) == 1 ]]

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -147,3 +149,23 @@ def test_the_manual_runs(tmp_path, monkeypatch):
     names = {}
     for block in blocks:
         exec(block.partition("```")[0], names)
+
+
+def test_an_empty_list_has_the_extents_that_are_wanted():
+    module = treadle.compile("pub fn count(points: [n, 3]f32) -> i64 { return n; }", device="cpu")
+    assert module.count([]) == 0
+
+
+def test_forked_workers_compute_and_send_records_back():
+    program = """
+import multiprocessing, numpy, treadle
+module = treadle.compile(
+    "pub fn total(x: [n]i32) -> (all: i32, count: i64) { return (sum(x), n); }", device="cpu"
+).on(threads=2)
+def work(count):
+    return module.total(numpy.ones(count, numpy.int32))
+work(4_000_000)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(work, [5_000_000]).get(60).all, work(4_000_000).count)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"5000000 4000000\n"

@@ -73,6 +73,11 @@ class Arguments:
         elif isinstance(given, np.generic) and wanted.is_generic:
             value = self.from_numpy(np.asarray(given), False)
         else:
+            if rank > 1 and isinstance(given, list) and not given:
+                # No row shows the other extents.
+                given = np.zeros([max(each, 0) for each in [*[0] * rank, *wanted.shape][-rank:]])[
+                    :0
+                ]
             return self.from_literal(given, wanted.element(), rank)
         if wanted.is_generic:
             self.bound.setdefault(wanted.name, value.type().element())

@@ -17,7 +17,14 @@ open_device = cache(Device.open)
 
 @cache
 def record_class(names: tuple[str, ...]) -> Any:
-    return namedtuple("Record", names, rename=True)
+    made: Any = namedtuple("Record", names, rename=True)
+    # No module has the class by its name, which is how `pickle` would look for it.
+    made.__reduce__ = lambda self: (record, (names, tuple(self)))
+    return made
+
+
+def record(names: tuple[str, ...], fields: tuple[Any, ...]) -> Any:
+    return record_class(names)(*fields)
 
 
 @dataclass(frozen=True)

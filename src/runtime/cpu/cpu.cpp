@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -259,6 +260,9 @@ std::vector<Offer> offers() {
 }
 
 std::shared_ptr<Device> open(std::size_t number, int threads) {
+  // A child would wait for ever on threads that it does not have, so they end before a fork.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
   return std::make_shared<CpuDevice>(instruction_sets().at(number),
                                      threads > 0 ? threads : omp_get_num_procs());
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/opencl/signals.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::runtime::opencl {
@@ -40,6 +41,7 @@ std::string Hardware::description() const {
 }
 
 std::vector<Hardware> find_hardware() {
+  const KeptSignals kept;
   // The loader reports having no platform, and a platform having no device, as errors.
   cl_uint count = 0;
   loader().clGetPlatformIDs(0, nullptr, &count);

@@ -8,6 +8,7 @@
 #include "runtime/cache.hpp"
 #include "runtime/group_device.hpp"
 #include "runtime/opencl/hardware.hpp"
+#include "runtime/opencl/signals.hpp"
 
 namespace treadle::runtime::opencl {
 namespace {
@@ -46,6 +47,7 @@ class OpenclDevice : public GroupDevice {
 
   std::unique_ptr<Module> load(const std::string& source,
                                std::span<const KernelDescriptor> kernels) override {
+    const KeptSignals kept;
     auto module = std::make_unique<OpenclModule>();
     // PoCL has its own cache, and would compile everything twice to hand over a binary.
     module->program = hardware_.is_gpu() ? from_cache(source) : from_source(source);
@@ -206,6 +208,7 @@ std::vector<Offer> offers() {
 }
 
 std::shared_ptr<Device> open(std::size_t number, int) {
+  const KeptSignals kept;
   return std::make_shared<OpenclDevice>(number);
 }
 

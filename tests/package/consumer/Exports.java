@@ -1,3 +1,4 @@
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -37,6 +38,8 @@ final class Exports {
     float[][] z = {{0, 1}, {1, -2}};
     assert Arrays.equals(shapes.conjugateAll(z, new float[1][2]), new boolean[] {false, true});
     assert z[1][0] == 1 && z[1][1] == 2;
+    fails(TreadleException.class, "twice", () -> shapes.conjugateAll(z, z));
+    assert shapes.least(new float[0][]) == Float.POSITIVE_INFINITY;
     assert shapes.conjugateAll(new float[0][], new float[0][]).length == 0;
     fails(TreadleException.class, "last axis of 2", () -> shapes.conjugateAll(new float[1][3], z));
   }
@@ -44,6 +47,7 @@ final class Exports {
   static void numbersAndRecords(Shapes shapes) {
     assert shapes.power(new Shapes.FloatComplex(1, 1), 2).equals(new Shapes.FloatComplex(0, 2));
     fails(TreadleException.class, "not for `count=4`", () -> shapes.power(new Shapes.FloatComplex(1, 1), 4));
+    assert shapes.unpack(shapes.pack(2)).NAN() == Long.MIN_VALUE;
     Shapes.Walker[] walker = {new Shapes.Walker((byte) 1, DoubleArray.zeros(2))};
     assert shapes.step(walker) == 200L << 56 && walker[0].steps() == (byte) 201;
     assert walker[0].trail().toArray()[1] == 1;
@@ -78,6 +82,12 @@ final class Exports {
     assert IntStream.range(0, 200).parallel().map(i -> shapes.rowSums(shared).all()).sum() == 2000;
   }
 
+  static void unclosedArraysAreCollected() {
+    var first = new WeakReference<>(IntArray.zeros(100 << 20));
+    IntArray.zeros(1);
+    assert first.get() == null;
+  }
+
   static DoubleArray one(double number) {
     return DoubleArray.of(new double[] {number});
   }
@@ -101,6 +111,9 @@ final class Exports {
       threads(shapes);
       vanDeHulst(new Mcml(Device.open(name)));
     }
+    unclosedArraysAreCollected();
+    // OpenCL's driver has left the JVM its signals.
+    fails(ArithmeticException.class, "zero", () -> System.exit(7 / words.length));
     System.out.println("Java called the exports on " + Device.available());
   }
 }

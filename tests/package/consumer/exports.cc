@@ -2,9 +2,12 @@
 #undef NDEBUG
 #include <cassert>
 #include <cmath>
+#include <utility>
 
 #include "mcml.hpp"
 #include "shapes.hpp"
+
+using namespace tdl;
 
 template <class Action>
 static bool fails_with(const std::string& text, const Action& action) {
@@ -40,6 +43,14 @@ static void use(const treadle::Device& device) {
   shapes::Walker walker{1, std::vector<double>(2)};
   assert(shapes::step(walker, 2, device) == 2ULL << 56 && walker.steps == 3);
   assert(walker.trail.elements()[1] == 1);
+
+  std::vector<std::complex<float>> mine{{0, 1}};
+  shapes::conjugate_all(mine, other, device);
+  assert(mine[0].imag() == -1);
+  treadle::Array<std::complex<float>> frozen = std::as_const(mine);
+  assert(fails_with("`const`", [&] { shapes::conjugate_all(frozen, other, device); }));
+  assert(shapes::unpack(shapes::pack(2)).NAN_ == INT64_MIN && shapes::unpack_result() == 1);
+  assert(shapes::least(treadle::Array<float, 2>::zeros({0, 3})) == INFINITY);
 
   // Van de Hulst's slab.
   const std::vector<double> n{1}, mua{10}, mus{90}, g{0.75}, thickness{0.02};
