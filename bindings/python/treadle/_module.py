@@ -15,11 +15,16 @@ from ._core import Device, Error, Program, Signature, Type, Value
 open_device = cache(Device.open)
 
 
+def pickled(fields: Any) -> tuple[Any, ...]:
+    """No module has a record's class by its name, which is how `pickle` would look for it."""
+    return record, (fields._fields, tuple(fields))
+
+
 @cache
 def record_class(names: tuple[str, ...]) -> Any:
-    made: Any = namedtuple("Record", names, rename=True)
-    # No module has the class by its name, which is how `pickle` would look for it.
-    made.__reduce__ = lambda self: (record, (names, tuple(self)))
+    make: Callable[..., Any] = namedtuple
+    made = make("Record", names, rename=True)
+    made.__reduce__ = pickled
     return made
 
 
