@@ -113,10 +113,10 @@ class KernelPrinter : public Printer {
         return define(id, fmt::format("{}, {})", call, lanes(operands.back())));
       }
       case Op::scatter_update:
-        return line(fmt::format("scatter_update<by_{}>({}, {}, {}, {}, {}, splat({}));",
-                                info(node.combine).name, array, lanes(operands[2]),
-                                lanes(operands[1]), lanes(operands[3]), value(operands[4]),
-                                literal(node.type, identity(node.combine, node.type))));
+        return line(fmt::format(
+            "scatter_update<by_{}, {}>({}, {}, {}, {}, {}, splat({}));", info(node.combine).name,
+            node.is_team_wide, array, lanes(operands[2]), lanes(operands[1]), lanes(operands[3]),
+            value(operands[4]), literal(node.type, identity(node.combine, node.type))));
       default: throw std::logic_error(fmt::format("a kernel has a `{}`", info(node.op).name));
     }
   }

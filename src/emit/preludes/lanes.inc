@@ -200,14 +200,18 @@ template <class T, class V> INLINE void store_packet(T* p, V x, Mask m) {
 }
 
 // Some lane is running, so the array has a first element. In a thread's own copy the other lanes
-// leave that as it is, which costs less than a branch for each.
-template <class Combine, class T, class I, class V>
+// write that back as it is, which costs less than a branch for each. A team may own only a part.
+template <class Combine, bool is_team_wide, class T, class I, class V>
 INLINE void scatter_update(T* p, I at, V x, Mask m, bool is_shared, V neutral) {
   const Spilled<I> places = {blend(m, at, I())};
   const Spilled<V> values = {blend(m, x, neutral)};
   asm("" : : "m"(places), "m"(values) : "memory");
   if (rarely(is_shared)) {
     FOR_SET_LANES(m) atomically<Combine>(p + places.lanes[lane], values.lanes[lane]);
+    return;
+  }
+  if (is_team_wide && any_lane(!m)) {
+    FOR_SET_LANES(m) p[places.lanes[lane]] = Combine::join(p[places.lanes[lane]], values.lanes[lane]);
     return;
   }
 #pragma GCC unroll 16
