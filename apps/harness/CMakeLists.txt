@@ -1,2 +1,2 @@
-treadle_component(harness treadle::treadle treadle_formats)
+treadle_component(harness treadle::treadle treadle_formats treadle_reports)
 target_include_directories(treadle_harness PUBLIC ${PROJECT_SOURCE_DIR}/apps)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ class Command {
   virtual void declare(Options& options) = 0;
   /// Fails by throwing: an Error ends with exit status 1, and a UsageError with 2.
   virtual void run() = 0;
+  /// Is offered the words after the command's name. Gives how many of them are for its options,
+  /// and keeps the rest, which are another program's.
+  virtual std::size_t keep_foreign_words(std::span<char*> words) { return words.size(); }
   /// The answer to `--help`, given the text that was made from the options.
   virtual std::string help(const std::string& usage) const { return usage; }
 };

@@ -14,9 +14,13 @@ std::unique_ptr<harness::Command> make_devices();
 std::unique_ptr<harness::Command> make_fmt();
 std::unique_ptr<harness::Command> make_export();
 std::unique_ptr<harness::Command> make_lsp();
+std::unique_ptr<harness::Command> make_profile();
+std::unique_ptr<harness::Command> make_cc();
 
-/// Ends a command that has already said what failed, with exit status 1.
-struct AlreadyReported {};
+/// Ends a command that has already said what failed.
+struct AlreadyReported {
+  int status = 1;
+};
 
 /// Shows the text of an Error: as it is when it has a place in a file, else as this program's.
 void report(const std::string& message);

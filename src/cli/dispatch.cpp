@@ -23,6 +23,12 @@ class Subcommand {
 
   bool was_chosen() const { return parser_->parsed(); }
 
+  /// How many of the program's words are left to parse.
+  int own_words(std::span<char*> words) const {
+    if (words.size() < 2 || words[1] != parser_->get_name()) return static_cast<int>(words.size());
+    return static_cast<int>(2 + command_->keep_foreign_words(words.subspan(2)));
+  }
+
   /// Hands the values that were parsed to the command.
   harness::Command& prepared() const {
     for (std::size_t i = 0; i < parsed_.size(); ++i) {
@@ -67,6 +73,9 @@ void dispatch(const std::vector<harness::NamedCommand>& commands, int count, cha
   std::vector<Subcommand> subcommands;
   subcommands.reserve(commands.size());
   for (const harness::NamedCommand& command : commands) subcommands.emplace_back(program, command);
+
+  for (const Subcommand& subcommand : subcommands)
+    count = subcommand.own_words({words, static_cast<std::size_t>(count)});
 
   bool wants_help = false;
   try {

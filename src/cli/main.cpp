@@ -17,19 +17,26 @@ namespace {
 
 enum ExitStatus { done = 0, fault = 1, wrong_usage = 2 };
 
-ExitStatus run(int count, char** words) {
+int run(int count, char** words) {
   try {
-    std::vector<harness::NamedCommand> commands{
-        {"run", make_run},   {"check", make_check},     {"test", make_test},
-        {"emit", make_emit}, {"explain", make_explain}, {"devices", make_devices},
-        {"fmt", make_fmt},   {"lsp", make_lsp},         {"export", make_export}};
+    std::vector<harness::NamedCommand> commands{{"run", make_run},
+                                                {"check", make_check},
+                                                {"test", make_test},
+                                                {"emit", make_emit},
+                                                {"explain", make_explain},
+                                                {"devices", make_devices},
+                                                {"fmt", make_fmt},
+                                                {"lsp", make_lsp},
+                                                {"export", make_export},
+                                                {"profile", make_profile},
+                                                {"cc", make_cc}};
     for (const harness::NamedCommand& application : harness::applications()) {
       commands.push_back(application);
     }
     dispatch(commands, count, words);
     return done;
-  } catch (const AlreadyReported&) {
-    return fault;
+  } catch (const AlreadyReported& failure) {
+    return failure.status;
   } catch (const harness::UsageError& error) {
     report(error.what());
     return wrong_usage;

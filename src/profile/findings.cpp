@@ -1,0 +1,7 @@
+#include "profile/findings.hpp"
+
+namespace treadle::profile {
+
+std::vector<Finding> find_faults(const Profile&) { return {}; }
+
+}  // namespace treadle::profile

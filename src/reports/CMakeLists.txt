@@ -1,0 +1,1 @@
+treadle_component(reports treadle_profile)

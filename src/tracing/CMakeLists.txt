@@ -1,0 +1,1 @@
+treadle_component(tracing treadle_profile)
