@@ -15,6 +15,11 @@ sites.forEach((site, index) => {
   parent?.children.push(site);
 });
 const run = sites[0];
+// Kernels that take turns are told apart by their shades.
+const shades = ["kernel", "kernel-1", "kernel-2"];
+let kernelCount = 0;
+for (const site of sites)
+  site.colour = site.kind === "kernel" ? shades[kernelCount++ % shades.length] : site.kind;
 
 const greatest = (values, start) => values.reduce((a, b) => Math.max(a, b), start);
 const least = (values, start) => values.reduce((a, b) => Math.min(a, b), start);
@@ -51,11 +56,12 @@ function filled(node, attributes, children) {
 const element = (tag, attributes = {}, ...children) =>
   filled(document.createElement(tag), attributes, children);
 
-const swatch = (kind) => element("span", { class: "swatch", style: `background: var(--${kind})` });
+const swatch = (colour) =>
+  element("span", { class: "swatch", style: `background: var(--${colour})` });
 
-function withMeter(text, part, whole, kind) {
+function withMeter(text, part, whole, colour) {
   if (!text) return "";
-  const style = `width: ${clamp((100 * part) / whole, 0, 100)}%; background: var(--${kind})`;
+  const style = `width: ${clamp((100 * part) / whole, 0, 100)}%; background: var(--${colour})`;
   return element("span", {}, text, element("span", { class: "meter" }, element("span", { style })));
 }
 

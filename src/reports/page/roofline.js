@@ -2,12 +2,15 @@
 {
   const svg = find("#roofline svg");
   const menu = find("#roofline select");
-  const [left, right, top, bottom] = [58, 512, 8, 312];
-  const add = (tag, attributes, ...children) => svg.appendChild(
-    filled(document.createElementNS(svg.namespaceURI, tag), attributes, children));
+  const [left, right, top, bottom] = [68, 512, 8, 312];
+  const add = (tag, attributes, ...children) =>
+    svg.appendChild(filled(document.createElementNS(svg.namespaceURI, tag), attributes, children));
 
   const kernels = sites
-    .filter((site) => site.limit?.operations > 0 && site.counts.bytes_moved > 0 && site.device_seconds > 0)
+    .filter(
+      (site) =>
+        site.limit?.operations > 0 && site.counts.bytes_moved > 0 && site.device_seconds > 0,
+    )
     .sort((a, b) => b.device_seconds - a.device_seconds)
     .map((site) => ({
       site,
@@ -21,7 +24,8 @@
     const high = Math.ceil(Math.min(Math.log10(greatest(values, 0) * 1.5), 60));
     const at = (value) => from + ((Math.log10(value) - low) / (high - low)) * (to - from);
     const ticks = [];
-    for (let power = low; power <= high; power += Math.ceil((high - low) / 8)) ticks.push(10 ** power);
+    for (let power = low; power <= high; power += Math.ceil((high - low) / 8))
+      ticks.push(10 ** power);
     return Object.assign(at, { low: 10 ** low, high: 10 ** high, ticks });
   }
 
@@ -29,27 +33,41 @@
     for (const tick of x.ticks) {
       add("line", { class: "grid", x1: x(tick), x2: x(tick), y1: top, y2: bottom });
       const anchor = x(tick) > right - 10 ? "end" : "middle";
-      add("text", { x: x(tick), y: bottom + 15, "text-anchor": anchor }, Number(tick.toPrecision(1)));
+      add(
+        "text",
+        { x: x(tick), y: bottom + 15, "text-anchor": anchor },
+        Number(tick.toPrecision(1)),
+      );
     }
     for (const tick of y.ticks) {
       add("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) });
-      add("text", { x: left - 5, y: y(tick) + 4, "text-anchor": "end" },
-        amountText(tick, "op/s").replace(/\.0+/, ""));
+      add(
+        "text",
+        { x: left - 5, y: y(tick) + 4, "text-anchor": "end" },
+        amountText(tick, "op/s").replace(/\.0+/, ""),
+      );
     }
-    add("text", { x: (left + right) / 2, y: bottom + 33, "text-anchor": "middle" },
-      `${menu.value} operations for each byte moved`);
+    add(
+      "text",
+      { x: (left + right) / 2, y: bottom + 33, "text-anchor": "middle" },
+      `${menu.value} operations for each byte moved`,
+    );
   }
 
   function drawRoof(x, y, peak, level, isMemory) {
     const start = Math.max(x.low, y.low / level.rate);
     const [x0, y0, ridge] = [x(start), y(start * level.rate), x(peak / level.rate)];
     const points = `${x0},${y0} ${ridge},${y(peak)} ${right},${y(peak)}`;
-    if (isMemory) add("polygon", { class: "under", points: `${points} ${right},${bottom} ${x0},${bottom}` });
+    if (isMemory)
+      add("polygon", { class: "under", points: `${points} ${right},${bottom} ${x0},${bottom}` });
     add("polyline", { class: isMemory ? "roof" : "cache", points });
     const degrees = (Math.atan2(y(peak) - y0, ridge - x0) * 180) / Math.PI;
     const transform = `translate(${x0} ${y0}) rotate(${degrees})`;
-    add("text", { transform, x: 18, y: isMemory ? 13 : -5 },
-      `${amountText(level.rate, "B/s")} over ${amountText(level.footprint, "B")}`);
+    add(
+      "text",
+      { transform, x: 18, y: -5 },
+      `${amountText(level.rate, "B/s")} over ${amountText(level.footprint, "B")}`,
+    );
   }
 
   /** Main memory, then the caches that the kernels fit in, where their lines would not merge. */
@@ -82,16 +100,27 @@
       add("line", { class: "gap", x1: cx, x2: cx, y1: cy, y2: roof });
       const r = 4 + 4 * Math.sqrt(site.device_seconds / kernels[0].site.device_seconds);
       const dot = add("circle", { cx, cy, r, "data-site": site.index });
-      dot.onmousemove = (event) => showTip(event, [
-        site.label, placeText(site), `${amountText(rate, "op/s")}, ${reached}`,
-        `${intensity.toPrecision(3)} operations for each byte`,
-      ]);
+      dot.onmousemove = (event) =>
+        showTip(event, [
+          site.label,
+          placeText(site),
+          `${amountText(rate, "op/s")}, ${reached}`,
+          `${intensity.toPrecision(3)} operations for each byte`,
+        ]);
       dot.onmouseleave = (event) => showTip(event, null);
       if (named.some(([a, b]) => Math.abs(a - cx) < 130 && Math.abs(b - cy) < 13)) continue;
       named.push([cx, cy]);
       const side = cx > right - 150 ? -1 : 1;
-      add("text", { class: "name", x: cx + side * (r + 4), y: cy + 4, "text-anchor": side > 0 ? "start" : "end" },
-        shortened(site.label, 20) + (site.line > 0 ? `:${site.line}` : ""));
+      add(
+        "text",
+        {
+          class: "name",
+          x: cx + side * (r + 4),
+          y: cy + 4,
+          "text-anchor": side > 0 ? "start" : "end",
+        },
+        shortened(site.label, 20) + (site.line > 0 ? `:${site.line}` : ""),
+      );
     }
     markChoice();
   }
@@ -101,7 +130,8 @@
     menu.append(element("option", {}, kind));
   menu.onchange = draw;
   choice.listeners.push((site) => {
-    if (!kernels.some((kernel) => kernel.site === site) || site.limit.arithmetic === menu.value) return;
+    if (!kernels.some((kernel) => kernel.site === site) || site.limit.arithmetic === menu.value)
+      return;
     menu.value = site.limit.arithmetic;
     draw();
   });

@@ -3,7 +3,11 @@
   const context = 12; // lines that are shown around each annotated one
   const menu = find("#source select");
   const table = find("#source table");
-  const files = Object.entries(profile.sources).map(([name, text]) => ({ name, text, marks: new Map() }));
+  const files = Object.entries(profile.sources).map(([name, text]) => ({
+    name,
+    text,
+    marks: new Map(),
+  }));
   const fileNamed = new Map(files.map((file) => [file.name, file]));
 
   function markAt({ file, line }) {
@@ -29,29 +33,56 @@
   for (const finding of profile.findings) markAt(finding).findings.push(finding);
 
   function rowsOfLine(text, line, mark, isCounted) {
-    const time = withMeter(timeText(mark?.seconds), mark?.seconds, run.seconds, mark?.longest?.kind);
-    const work = isCounted ? [amountText(mark?.operations, "op"), amountText(mark?.bytes, "B")] : [];
-    const row = element("tr", { "data-line": line },
+    const time = withMeter(
+      timeText(mark?.seconds),
+      mark?.seconds,
+      run.seconds,
+      mark?.longest?.colour,
+    );
+    const work = isCounted
+      ? [amountText(mark?.operations, "op"), amountText(mark?.bytes, "B")]
+      : [];
+    const row = element(
+      "tr",
+      { "data-line": line },
       ...[time, ...work].map((cell) => element("td", {}, cell)),
       element("td", { class: "quiet" }, line),
-      element("td", { class: "code left" }, shortened(text, 2000)));
+      element("td", { class: "code left" }, shortened(text, 2000)),
+    );
     if (mark?.longest) row.dataset.site = mark.longest.index;
-    return [row, ...(mark?.findings ?? []).map((finding) => element("tr", {},
-      element("td", { colspan: work.length + 2 }),
-      element("td", { class: "remark left" }, `▲ ${finding.kind}`,
-        finding.gain_seconds > 0 ? `, likely gain ${timeText(finding.gain_seconds)}` : "")))];
+    return [
+      row,
+      ...(mark?.findings ?? []).map((finding) =>
+        element(
+          "tr",
+          {},
+          element("td", { colspan: work.length + 2 }),
+          element(
+            "td",
+            { class: "remark left" },
+            `▲ ${finding.kind}`,
+            finding.gain_seconds > 0 ? `, likely gain ${timeText(finding.gain_seconds)}` : "",
+          ),
+        ),
+      ),
+    ];
   }
 
   function draw() {
     const { text, marks } = files[menu.selectedIndex];
     const lines = text.replace(/^\uFEFF|\r?\n$/g, "").split(/\r\n|\r|\n/);
     const isCounted = [...marks.values()].some((mark) => mark.operations || mark.bytes);
-    const rows = (from, to) => lines.slice(from, to).flatMap(
-      (line, i) => rowsOfLine(line, from + i + 1, marks.get(from + i + 1), isCounted));
+    const rows = (from, to) =>
+      lines
+        .slice(from, to)
+        .flatMap((line, i) => rowsOfLine(line, from + i + 1, marks.get(from + i + 1), isCounted));
     function folded(from, to) {
       if (to - from < 4) return rows(from, to);
-      const row = element("tr", {},
-        element("td", { class: "more", colspan: 5 }, `${countText(to - from)} more lines`));
+      const row = element(
+        "tr",
+        {},
+        element("td", { class: "more", colspan: 5 }, `${countText(to - from)} more lines`),
+      );
       const end = Math.min(to, from + 2000);
       row.onclick = () => row.replaceWith(...rows(from, end), ...folded(end, to));
       return [row];
@@ -61,7 +92,9 @@
     table.replaceChildren(element("tr", {}, ...headings.map((name) => element("th", {}, name))));
     let done = 0;
     for (const line of [...marks.keys()].sort((a, b) => a - b)) {
-      const [from, to] = [line - 1 - context, line + context].map((i) => clamp(i, done, lines.length));
+      const [from, to] = [line - 1 - context, line + context].map((i) =>
+        clamp(i, done, lines.length),
+      );
       table.append(...folded(done, from), ...rows(from, to));
       done = to;
     }
@@ -85,7 +118,12 @@
   for (const { name } of files) menu.append(element("option", {}, name));
   menu.onchange = draw;
   choice.listeners.push((site, place) => reveal(place));
-  const leaves = sites.filter((site) => !site.children.length).sort((a, b) => b.seconds - a.seconds);
-  reveal([...profile.findings, ...leaves, ...sites].find(({ file }) => fileNamed.has(file)) ??
-    { file: files[0]?.name });
+  const leaves = sites
+    .filter((site) => !site.children.length)
+    .sort((a, b) => b.seconds - a.seconds);
+  reveal(
+    [...profile.findings, ...leaves, ...sites].find(({ file }) => fileNamed.has(file)) ?? {
+      file: files[0]?.name,
+    },
+  );
 }

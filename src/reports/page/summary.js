@@ -11,7 +11,13 @@
     Compiling: timeText(run.totals.compile_seconds),
     Launches: countText(sites.reduce((n, site) => n + (site.kind === "kernel" && site.calls), 0)),
     Transferred: amountText(run.totals.transferred_bytes, "B"),
-    "Peak memory": amountText(greatest(sites.map((site) => site.peak_bytes), 0), "B"),
+    "Peak memory": amountText(
+      greatest(
+        sites.map((site) => site.peak_bytes),
+        0,
+      ),
+      "B",
+    ),
   };
   for (const [name, text] of Object.entries(totals).filter(([, text]) => text))
     find("#totals").append(element("div", {}, element("dt", {}, name), element("dd", {}, text)));
@@ -19,14 +25,23 @@
   find("#findings").hidden = !profile.findings.length;
   profile.findings.forEach((finding, index) => {
     const share = shareText(finding.gain_seconds, run.seconds);
-    const gain = share ? [element("b", {}, timeText(finding.gain_seconds)), `likely gain, ${share}`] : [];
+    const gain = share
+      ? [element("b", {}, timeText(finding.gain_seconds)), `likely gain, ${share}`]
+      : [];
     find("#findings ol").append(
-      element("li", { "data-site": finding.site, "data-finding": index },
+      element(
+        "li",
+        { "data-site": finding.site, "data-finding": index },
         element("div", { class: "gain" }, ...gain),
-        element("div", {},
+        element(
+          "div",
+          {},
           element("b", {}, `${finding.kind} in ${sites[finding.site].label}`),
           element("span", { class: "quiet" }, placeText(finding)),
-          element("div", {}, ...prose(finding.text)))));
+          element("div", {}, ...prose(finding.text)),
+        ),
+      ),
+    );
   });
 
   find("#notes").hidden = !profile.notes.length;

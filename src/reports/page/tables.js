@@ -4,13 +4,23 @@
 
   /** Leaves out the columns that no row fills. */
   function drawTable(section, shown, columns, count = batch) {
-    const cells = shown.slice(0, count).map((site) => Object.values(columns).map((cell) => cell(site) || ""));
+    const cells = shown
+      .slice(0, count)
+      .map((site) => Object.values(columns).map((cell) => cell(site) || ""));
     const isUsed = (_, column) => cells.some((row) => row[column]);
     const classes = ["name left", "quiet left"];
-    const row = (tag, attributes, contents) => element("tr", attributes,
-      ...contents.map((cell, i) => element(tag, { class: classes[i] ?? "" }, cell)).filter(isUsed));
+    const row = (tag, attributes, contents) =>
+      element(
+        "tr",
+        attributes,
+        ...contents
+          .map((cell, i) => element(tag, { class: classes[i] ?? "" }, cell))
+          .filter(isUsed),
+      );
     const table = element("table", {}, row("th", {}, Object.keys(columns)));
-    cells.forEach((contents, i) => table.append(row("td", { "data-site": shown[i].index }, contents)));
+    cells.forEach((contents, i) =>
+      table.append(row("td", { "data-site": shown[i].index }, contents)),
+    );
     const more = element("button", {}, `${countText(shown.length - count)} more`);
     more.hidden = shown.length <= count;
     more.onclick = () => drawTable(section, shown, columns, 2 * count);
@@ -19,24 +29,35 @@
     markChoice();
   }
 
-  const nameOf = (site) => element("span", { title: site.name }, swatch(site.kind), site.label);
+  const nameOf = (site) => element("span", { title: site.name }, swatch(site.colour), site.label);
 
   function branch(site) {
-    const toggle = element("button", { class: "toggle", "aria-expanded": !site.isClosed },
-      site.isClosed ? "▸" : "▾");
+    const toggle = element(
+      "button",
+      { class: "toggle", "aria-expanded": !site.isClosed },
+      site.isClosed ? "▸" : "▾",
+    );
     toggle.disabled = !site.children.length;
     toggle.onclick = () => {
       site.isClosed = !site.isClosed;
       drawSites();
     };
-    return element("span", { style: `margin-left: ${14 * Math.min(site.depth, 12)}px` }, toggle, nameOf(site));
+    return element(
+      "span",
+      { style: `margin-left: ${14 * Math.min(site.depth, 12)}px` },
+      toggle,
+      nameOf(site),
+    );
   }
 
   function imbalance(site) {
     const time = site.device_seconds > site.host_seconds ? "device_seconds" : "host_seconds";
     const times = site.by_rank.map((rank) => rank[time]);
     const most = greatest(times, 0);
-    return most > 0 && `${((most * times.length) / site[time]).toFixed(2)}× mean, rank ${times.indexOf(most)}`;
+    return (
+      most > 0 &&
+      `${((most * times.length) / site[time]).toFixed(2)}× mean, rank ${times.indexOf(most)}`
+    );
   }
 
   function drawSites() {
@@ -52,7 +73,8 @@
       Calls: (site) => countText(site.calls),
       Host: (site) => timeText(site.host_seconds),
       Device: (site) => timeText(site.totals.device_seconds),
-      Share: (site) => withMeter(shareText(site.seconds, run.seconds), site.seconds, run.seconds, site.kind),
+      Share: (site) =>
+        withMeter(shareText(site.seconds, run.seconds), site.seconds, run.seconds, site.colour),
       Compiling: (site) => timeText(site.totals.compile_seconds),
       Transfers: (site) => countText(site.totals.transfers),
       Bytes: (site) => amountText(site.bytes || site.totals.transferred_bytes, "B"),
@@ -62,13 +84,18 @@
   }
 
   drawSites();
-  const kernels = sites.filter((site) => site.counts || site.resources).sort((a, b) => b.seconds - a.seconds);
+  const kernels = sites
+    .filter((site) => site.counts || site.resources)
+    .sort((a, b) => b.seconds - a.seconds);
   drawTable("#kernels", kernels, {
     Kernel: nameOf,
     Line: placeText,
     "Each call": (site) => site.calls && timeText(site.device_seconds / site.calls),
-    Work: ({ counts }) => counts && amountText(operationsOf(counts), "op").replace(/^(?=.)/, counts.is_scaled ? "~" : ""),
-    Rate: (site) => site.counts && amountText(operationsOf(site.counts) / site.device_seconds, "op/s"),
+    Work: ({ counts }) =>
+      counts &&
+      amountText(operationsOf(counts), "op").replace(/^(?=.)/, counts.is_scaled ? "~" : ""),
+    Rate: (site) =>
+      site.counts && amountText(operationsOf(site.counts) / site.device_seconds, "op/s"),
     Moved: ({ counts }) => amountText(counts?.bytes_moved, "B"),
     Bandwidth: (site) => amountText(site.counts?.bytes_moved / site.device_seconds, "B/s"),
     Lanes: ({ counts }) => shareText(counts?.lanes_active, counts?.lanes_issued),

@@ -7,9 +7,17 @@
   const canvas = find("#spans");
   const scroller = canvas.parentElement;
 
-  const spans = profile.spans.map(([site, track, begin, end, calls = 1, busy = end - begin], i) => ({
-    site: sites[site], track, begin, end, calls, busy, row: Math.min(layout.rows[i], mostRows - 1),
-  })).sort((a, b) => a.begin - b.begin);
+  const spans = profile.spans
+    .map(([site, track, begin, end, calls = 1, busy = end - begin], i) => ({
+      site: sites[site],
+      track,
+      begin,
+      end,
+      calls,
+      busy,
+      row: Math.min(layout.rows[i], mostRows - 1),
+    }))
+    .sort((a, b) => a.begin - b.begin);
   const tracks = profile.tracks.map((track) => ({ ...track, rows: [] }));
   for (const span of spans) (tracks[span.track].rows[span.row] ??= []).push(span);
   const used = tracks.filter((track) => track.rows.length);
@@ -25,7 +33,11 @@
   scroller.append(element("div", { style: `height: ${height - shownHeight}px` }));
 
   const first = Math.min(spans[0]?.begin ?? 0, 0);
-  const whole = greatest(spans.map((span) => span.end), first + 1e-8) - first;
+  const whole =
+    greatest(
+      spans.map((span) => span.end),
+      first + 1e-8,
+    ) - first;
   const view = { begin: first, length: whole };
   const plotWidth = () => Math.max(canvas.clientWidth - gutter, 1);
   const timeAt = (x) => view.begin + ((x - gutter) / plotWidth()) * view.length;
@@ -60,24 +72,27 @@
     let covered = -Infinity;
     let latest = null;
     for (const span of row) {
-      const left = Math.max((span.begin - view.begin) * scale, 0);
-      const right = Math.min((span.end - view.begin) * scale, width);
+      const left = Math.floor(Math.max((span.begin - view.begin) * scale, 0));
+      const end = Math.min((span.end - view.begin) * scale, width);
       if (left > width) break;
+      const right = Math.max(Math.floor(end), left + 1);
       const isChosen = span.site === choice.site;
       // Of the many spans that may share a pixel, one is enough.
-      if (right < 0 || (right <= covered && right - left < 1 && (!isChosen || span.site === latest)))
+      if (end < 0 || (right <= covered && right - left < 2 && (!isChosen || span.site === latest)))
         continue;
-      const size = Math.max(right - left - (right - left > 3 ? 0.7 : 0), 1);
-      [covered, latest] = [Math.ceil(left + size), span.site];
+      const size = right - left - (right - left > 3 ? 1 : 0);
+      [covered, latest] = [right, span.site];
       const density = span.calls > 1 ? clamp(span.busy / (span.end - span.begin) || 1, 0, 1) : 1;
       pen.globalAlpha = (0.5 + density / 2) * (choice.site && !isChosen ? 0.45 : 1);
-      pen.fillStyle = colour(span.site.kind);
+      pen.fillStyle = colour(span.site.colour);
       pen.fillRect(gutter + left, top, size, rowHeight - 2);
       if (size < 30) continue;
-      const text = span.site.label + (span.calls > 1 ? ` ×${countText(span.calls)}` : "");
+      const room = Math.floor(size / 6.2) - 1;
+      const counted = `${span.site.label} ×${countText(span.calls)}`;
+      const text = span.calls > 1 && counted.length <= room ? counted : span.site.label;
       pen.fillStyle = pen.globalAlpha < 0.7 ? colour("ink") : "#fff";
       pen.globalAlpha = 1;
-      pen.fillText(shortened(text, Math.floor(size / 6.2) - 1), gutter + left + 5, top + 9.5, size - 8);
+      pen.fillText(shortened(text, room), gutter + left + 5, top + 9.5, size - 8);
     }
     pen.globalAlpha = 1;
   }
@@ -125,8 +140,10 @@
     const y = offsetY + scroller.scrollTop;
     const track = used.findLast((candidate) => candidate.top <= y);
     const row = (offsetX >= gutter && track?.rows[Math.floor((y - track.top) / rowHeight)]) || [];
-    const within = (pixels) => row.findLast(
-      (span) => span.begin <= timeAt(offsetX + pixels) && span.end >= timeAt(offsetX - pixels));
+    const within = (pixels) =>
+      row.findLast(
+        (span) => span.begin <= timeAt(offsetX + pixels) && span.end >= timeAt(offsetX - pixels),
+      );
     return within(0) ?? within(2);
   }
 
@@ -174,8 +191,13 @@
   const zoomOut = (find("#zoom-out").onclick = () => zoom(0.5));
   const fit = (find("#zoom-fit").onclick = () => show(first, whole));
   const keys = new Map([
-    ["+", zoomIn], ["=", zoomIn], ["-", zoomOut], ["0", fit],
-    ["ArrowLeft", () => pan(-100)], ["ArrowRight", () => pan(100)], ["Escape", () => choose(null)],
+    ["+", zoomIn],
+    ["=", zoomIn],
+    ["-", zoomOut],
+    ["0", fit],
+    ["ArrowLeft", () => pan(-100)],
+    ["ArrowRight", () => pan(100)],
+    ["Escape", () => choose(null)],
   ]);
   canvas.onkeydown = (event) => event.ctrlKey || event.metaKey || keys.get(event.key)?.();
 
