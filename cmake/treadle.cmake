@@ -21,3 +21,21 @@ function(treadle_embed target function)
     VERBATIM)
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# treadle_preloaded(NAME EXPORTS symbols... SOURCES files...): a library that `treadle` loads into
+# other programs. It lies in ../lib/treadle from the command: in the build tree, a prefix and the
+# wheel. It brings its own C++ library and hides it, as the program may have another.
+function(treadle_preloaded name)
+  cmake_parse_arguments(PARSE_ARGV 1 option "" "" "EXPORTS;SOURCES")
+  add_library(${name} MODULE ${option_SOURCES})
+  target_include_directories(${name}
+    PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: @option_EXPORTS@; local: *; };\n" @ONLY)
+  target_link_options(${name} PRIVATE -static-libstdc++ -Wl,--no-undefined -Wl,-z,nodelete
+    -Wl,--version-script=${exports})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/treadle LINK_DEPENDS ${exports})
+  install(TARGETS ${name} DESTINATION lib/treadle)
+  install(TARGETS ${name} DESTINATION treadle/lib/treadle COMPONENT python EXCLUDE_FROM_ALL)
+endfunction()

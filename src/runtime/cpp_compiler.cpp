@@ -13,6 +13,7 @@
 #include <sstream>
 
 #include "base/files.hpp"
+#include "base/scratch_folder.hpp"
 #include "runtime/cache.hpp"
 #include "treadle/error.hpp"
 
@@ -30,31 +31,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_output_bytes = std::size_t{1} << 30;
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    const char* chosen = std::getenv("TMPDIR");
-    const std::string parent = chosen != nullptr && chosen[0] == '/' ? chosen : "/tmp";
-    std::string name = parent + "/treadle-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw Error(fmt::format("cannot make a folder in {} to compile in: {}", parent,
-                              std::strerror(errno)));
-    }
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  fs::path path_;
-};
 
 fs::path find_compiler() {
   const char* chosen = std::getenv("TREADLE_CXX");
@@ -94,7 +70,7 @@ bool run(std::vector<std::string> command, const std::string& log) {
 }
 
 std::string compile(std::vector<std::string> command, const std::string& source) {
-  const ScratchFolder folder;
+  const ScratchFolder folder("to compile in");
   write_file(folder / "code.cpp", source);
   command.insert(command.end(), {folder / "code.cpp", "-o", folder / "code.so", "-lgcc"});
   if (!run(command, folder / "log")) {
@@ -157,7 +133,7 @@ Library load_cpp(const std::string& source, const InstructionSet& instructions) 
                   fs::last_write_time(compiler).time_since_epoch().count(), source);
   const Cached entry = cached(key, ".so", [&] { return compile(command, source); });
   if (!entry.path.empty()) return Library(entry.path);
-  const ScratchFolder folder;
+  const ScratchFolder folder("to compile in");
   write_file(folder / "code.so", entry.code);
   return Library(folder / "code.so");
 }

@@ -1,1 +1,2 @@
-treadle_component(tracing treadle_profile)
+treadle_component(tracing treadle_profile treadle_directives)
+add_dependencies(treadle_tracing treadle_hook treadle_tracer)

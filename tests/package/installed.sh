@@ -12,6 +12,10 @@ consumer/threads
 mapfile -t devices < <(treadle devices | awk '!/not available/ && $1 != "ref" { print $1 }')
 TREADLE_CXX=absent consumer/exports "${devices[@]}"
 
+printf 'int main() {\n#pragma treadle region("marked")\nreturn 0;\n}\n' >marked.cpp
+treadle cc g++ marked.cpp
+treadle profile --json -- ./a.out | grep '"marked"'
+
 read -ra flags < <(pkg-config --cflags --libs "$(find "$folder/moved" -name treadle.pc)")
 cc -std=c99 -Wall -Wextra -Werror "$here/consumer/calls.c" -o calls "${flags[@]}"
 ./calls

@@ -12,6 +12,9 @@ export XDG_CACHE_HOME=$folder/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 env/bin/pip wheel --quiet --no-deps "git+file://$root"
 env/bin/pip install --quiet treadle-*.whl
 TREADLE_CXX=absent env/bin/treadle mcml --demo --photons 1e5 --json >skin.json
+printf 'int main() {\n#pragma treadle region("marked")\nreturn 0;\n}\n' >marked.cpp
+env/bin/treadle cc g++ marked.cpp
+env/bin/treadle profile --json -- ./a.out | grep '"marked"'
 env/bin/python - <<'END'
 import json
 import treadle
