@@ -56,8 +56,8 @@ class Session {
   /// Takes what is left, complete or not.
   void finish() {
     if (!is_own_process()) return;
-    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     const std::lock_guard lock(flushing_);
+    take_buffers(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     is_finished_ = true;
   }
 
@@ -66,7 +66,7 @@ class Session {
     if (is_flushing || !is_own_process()) return;
     const Function& function = function_of(domain, number, call.functionName);
     const bool enters = call.callbackSite == CUPTI_API_ENTER;
-    if (function.ends_context && enters) flush(0);
+    if (function.ends_context && enters) flush();
     if (!function.issues && !function.waits) return;
     Thread& thread = *Thread::current();
     if (enters) {
@@ -84,7 +84,7 @@ class Session {
     // busy, only this moment finds none.
     if (function.drains && end - last_drain_ > flush_period.count()) {
       last_drain_ = end;
-      flush(0);
+      flush();
     }
   }
 
@@ -119,9 +119,13 @@ class Session {
     return found->second;
   }
 
-  void flush(std::uint32_t flags) {
-    const std::lock_guard lock(flushing_);
-    if (is_finished_) return;
+  /// Never waits for another thread, since the caller may be inside CUPTI.
+  void flush() {
+    const std::unique_lock lock(flushing_, std::try_to_lock);
+    if (lock && !is_finished_) take_buffers(0);
+  }
+
+  void take_buffers(std::uint32_t flags) {
     is_flushing = true;
     cupti_.cuptiActivityFlushAll(flags);
     // Devices are described as the driver starts, which may have been before CUPTI was ready.
@@ -140,7 +144,7 @@ class Session {
     std::thread([this] {
       for (;;) {
         std::this_thread::sleep_for(flush_period);
-        flush(0);
+        flush();
       }
     }).detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
