@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <thread>
@@ -83,6 +84,8 @@ void Meeting::wait_for_others(bool has_failed) const {
 }
 
 bool Meeting::is_chosen_to_report(bool has_failed) {
+  // When a job is aborted, `mpirun` sends this a second before it kills: time enough to report.
+  std::signal(SIGTERM, SIG_IGN);
   // This fails only when a rank has reported already.
   close(creat(mark("ended", rank_.number).c_str(), S_IRUSR | S_IWUSR));
   wait_for_others(has_failed);

@@ -24,7 +24,8 @@ int main(int count, char** words) {
     usleep(1000);
   }
   MPI_Barrier(MPI_COMM_WORLD);
-  if (count > 1 && rank == 1) raise(SIGKILL);
+  if (count > 1 && rank == 1 && words[1][0] == 'c') raise(SIGKILL);
+  if (count > 1 && rank == 1 && words[1][0] == 'a') MPI_Abort(MPI_COMM_WORLD, 5);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();
 })");
@@ -46,8 +47,10 @@ TEST_F(Mpi, MergesTheRanksOfTheLauncherThatItStarts) {
   EXPECT_EQ(trace(mpirun + "./program").status, 0);
   expect_ranks();
   EXPECT_EQ(notes(), "");
-  EXPECT_NE(trace(mpirun + "./program crash").status, 0);
-  expect_ranks();
+  for (const char* command : {"./program crash", "./program abort"}) {
+    EXPECT_NE(trace(mpirun + command).status, 0);
+    expect_ranks();
+  }
 }
 
 TEST_F(Mpi, ReportsOnceWhenTheLauncherStartsIt) {
