@@ -1,2 +1,2 @@
-treadle_component(harness treadle::treadle treadle_formats treadle_reports)
+treadle_component(harness treadle::treadle treadle_exported treadle_formats treadle_observe treadle_reports)
 target_include_directories(treadle_harness PUBLIC ${PROJECT_SOURCE_DIR}/apps)

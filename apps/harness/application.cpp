@@ -4,6 +4,7 @@
 
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
+#include "reports/reports.hpp"
 
 namespace treadle::harness {
 
@@ -32,6 +33,27 @@ void Application::declare(Options& options) {
   options.flag("--demo", "Run the bundled sample", demo_);
   options.flag("--json", "Print the results as JSON, and nothing else on standard output", json_);
   device_.declare(options);
+  options.flag("--profile", "Show where the time goes, on standard error", profile_);
+  profiling_.declare(options);
+}
+
+Device Application::open_device() {
+  require_outputs(profiling_.files.paths());
+  Device device = device_.open();
+  if (profile_ || profiling_.is_wanted()) profiling_.start(device);
+  return device;
+}
+
+void Application::conclude() {
+  if (profiling_.has_started()) note(reports::table(profiling_.finish()));
+}
+
+Value OwnFunction::call(Arguments& arguments, const Device& device,
+                        const CallOptions& options) const {
+  if (device.backend() && !observe::is_profiled(device))
+    return precompiled_.call(arguments, device, options);
+  std::call_once(is_read_, [&] { source_ = Program::library(module_); });
+  return source_->call(name_, arguments, device, options);
 }
 
 }  // namespace treadle::harness

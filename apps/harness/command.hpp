@@ -24,6 +24,8 @@ class Command {
   virtual void declare(Options& options) = 0;
   /// Fails by throwing: an Error ends with exit status 1, and a UsageError with 2.
   virtual void run() = 0;
+  /// Follows a `run` that has succeeded.
+  virtual void conclude() {}
   /// Is offered the words after the command's name. Gives how many of them are for its options,
   /// and keeps the rest, which are another program's.
   virtual std::size_t keep_foreign_words(std::span<char*> words) { return words.size(); }

@@ -1,6 +1,6 @@
 #include "mcml/simulation.hpp"
 
-#include "treadle/exported.hpp"
+#include "harness/application.hpp"
 
 extern "C" const TreadleCode* const treadle_code_mcml[];
 
@@ -33,10 +33,8 @@ Value simulate(const Run& run, std::uint64_t seed, std::uint16_t run_index, cons
       {"photons", Value::of(run.photons)},  {"seed", Value::of(seed)},
       {"run", Value::of(run_index)},
   };
-  if (!device.backend())
-    return Program::library("mcml").call("simulate", arguments, device, options);
-  static const exported::Function precompiled(treadle_code_mcml, "simulate");
-  return precompiled.call(arguments, device, options);
+  static const harness::OwnFunction function(treadle_code_mcml, "mcml", "simulate");
+  return function.call(arguments, device, options);
 }
 
 void prepare(const Device& device) {

@@ -39,6 +39,8 @@ typedef struct TreadleRuntime {
   int (*is_provided)(const char* provider);
   /// Whether the caller has asked for the call to end.
   int (*is_stopped)(TreadleCall*);
+  /// Only in code that is being profiled: control has come to a numbered point.
+  int (*reach)(TreadleCall*, int point);
 } TreadleRuntime;
 
 /// The type of `treadle_main`, which the host code defines.

@@ -155,7 +155,8 @@ int Divergence::likely_stride(Id id, int depth) {
 }
 
 Spread Divergence::spread_of(const Node& node) {
-  if (node.op == Op::ticket || node.op == Op::prefix || node.is_atomic()) return Spread::varying;
+  if (node.op == Op::ticket || node.op == Op::leads || node.op == Op::prefix || node.is_atomic())
+    return Spread::varying;
   if (node.op == Op::any_in_step || node.op == Op::count_in_step) return Spread::uniform;
   if (node.op == Op::index) return spread(node.operands[0]);
   if (node.op == Op::load && function_[node.operands[0]].is_private) return Spread::varying;

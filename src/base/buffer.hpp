@@ -59,6 +59,9 @@ class Buffer {
   void* on_host(Use use);
   /// The host's memory, to read the element that starts at `byte` and no other.
   void* element_on_host(std::size_t byte);
+  bool has_contents() const { return host_valid_ || device_valid_; }
+  /// Whether its first use will fill it.
+  bool awaits_zeros() const { return zeros_ && !has_contents(); }
   bool is_only_on_device() const { return device_valid_ && !host_valid_; }
   DeviceMemory& on_device(DeviceAllocator& device, Use use);
   /// Drops all but the first `bytes`.

@@ -21,6 +21,7 @@ struct Location {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   std::uint32_t line = 0;
+  std::uint32_t origin = 0;  ///< in the IR: its place in Function::origins, or 0 if that is unknown
 
   std::string_view text() const;
   /// From the start of this span to the end of `last`.

@@ -227,7 +227,9 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   };
   const std::size_t count = directive.children.size();
   if (name == "profile") {
-    return require(count == 1 && directive[0].kind == Is::string, "takes a name in quotes");
+    require(count == 1 && directive[0].kind == Is::string, "takes a name in quotes");
+    mode.region = &directive[0].text;
+    return;
   }
   if (name == "associative" || name == "commutative")
     return require(statement == nullptr, "stands before a function");

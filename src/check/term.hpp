@@ -68,6 +68,7 @@ enum class Kind {
 struct Mode {
   std::optional<bool> is_fast;
   bool is_unchecked = false;
+  const std::string* region = nullptr;  ///< the name that `@profile` gives, in the syntax tree
 };
 
 struct Term {

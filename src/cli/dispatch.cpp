@@ -92,7 +92,9 @@ void dispatch(const std::vector<harness::NamedCommand>& commands, int count, cha
   for (const Subcommand& subcommand : subcommands) {
     if (!subcommand.was_chosen()) continue;
     harness::Command& command = subcommand.prepared();
-    return wants_help ? harness::print(command.help(program.help())) : command.run();
+    if (wants_help) return harness::print(command.help(program.help()));
+    command.run();
+    return command.conclude();
   }
   if (!wants_help) throw UsageError("a command is needed\n\n" + program.help());
   harness::print(program.help());

@@ -2,8 +2,9 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/function_call.hpp"
+#include "formats/numbers.hpp"
 #include "harness/output.hpp"
-#include "harness/report_files.hpp"
 #include "profile/findings.hpp"
 #include "reports/reports.hpp"
 #include "tracing/tracing.hpp"
@@ -11,15 +12,24 @@
 namespace treadle::cli {
 namespace {
 
+using harness::UsageError;
+
+constexpr std::string_view forms =
+    "Usage: treadle profile FILE.tdl [FUNCTION] name=value ... [OPTIONS]\n"
+    "       treadle profile [--json] [--report FILE] -- PROGRAM ARGUMENTS ...\n"
+    "       treadle profile SAVED.json [--json] [--report FILE]\n"
+    "       treadle profile --diff BEFORE.json AFTER.json\n";
+
 class Profile final : public harness::Command {
  public:
   std::string summary() const override { return "Find where the time goes, and what to change"; }
 
   void declare(harness::Options& options) override {
-    options.texts("ARGUMENTS", "", "", words_);
+    options.text("FILE", "", "A Treadle program, or a saved profile", call_.path);
+    call_.declare(options);
+    profiling_.declare(options);
     options.flag("--diff", "Compare two saved profiles", diff_);
-    options.flag("--json", "Print the profile as JSON", json_);
-    files_.declare(options);
+    options.flag("--json", "Print the profile as JSON, and nothing else on standard output", json_);
   }
 
   std::size_t keep_foreign_words(std::span<char*> words) override {
@@ -28,30 +38,80 @@ class Profile final : public harness::Command {
     return dashes - words.begin();
   }
 
+  std::string help(const std::string& usage) const override {
+    if (!call_.path.empty() && !is_saved() && !diff_) return call_.help("profile", usage);
+    return summary() + "\n" + std::string(forms) + usage.substr(usage.find("\nOptions:"));
+  }
+
   void run() override {
-    if (command_) {
-      tracing::Outcome outcome = tracing::trace(*command_, json_);
-      if (outcome.profile) {
-        outcome.profile->findings = profile::find_faults(*outcome.profile);
-        files_.write(*outcome.profile);
-        json_ ? harness::print(reports::to_json(*outcome.profile))
-              : harness::note(reports::table(*outcome.profile));
-      }
-      throw AlreadyReported{outcome.status};
-    }
-    const profile::Profile saved = reports::read_profile(words_.at(0));
-    if (diff_)
-      return harness::print(reports::difference(saved, reports::read_profile(words_.at(1))));
-    files_.write(saved);
-    harness::print(json_ ? reports::to_json(saved) : reports::table(saved));
+    if (!command_ && call_.path.empty()) refuse("give something to profile");
+    if (!command_ && !diff_ && !is_saved()) return of_function();
+    if (!call_.outputs.empty() || call_.device.was_chosen() || profiling_.has_count())
+      refuse(
+          "-o, --device, --threads and --count are for a Treadle program; --report saves a "
+          "profile");
+    if (command_) return of_command();
+    diff_ ? compare() : show_saved();
   }
 
  private:
-  std::vector<std::string> words_;
+  [[noreturn]] static void refuse(const std::string& fault) {
+    throw UsageError(fault + "\n" + std::string(forms.substr(0, forms.size() - 1)));
+  }
+
+  bool is_saved() const { return formats::lower_case(call_.path).ends_with(".json"); }
+
+  void show(const profile::Profile& profile) const {
+    harness::print(json_ ? reports::to_json(profile) : reports::table(profile));
+  }
+
+  void of_function() {
+    std::vector<std::string> outputs = profiling_.files.paths();
+    std::vector<std::string> inputs{call_.path};
+    for (const std::string& word : call_.words) inputs.push_back(word.substr(word.find('=') + 1));
+    harness::require_outputs(outputs, inputs);
+    for (const std::string& word : call_.outputs)
+      outputs.push_back(word.substr(word.find('=') + 1));
+    harness::require_outputs(outputs);
+    call_.run(json_ ? FunctionCall::Shown::nothing : FunctionCall::Shown::abridged,
+              [&](const Device& device) { profiling_.start(device); });
+    show(profiling_.finish());
+  }
+
+  void of_command() const {
+    if (command_->empty()) refuse("a program must follow `--`");
+    if (diff_ || !call_.path.empty()) refuse("only --json and --report may stand before `--`");
+    harness::require_outputs(profiling_.files.paths(), *command_);
+    tracing::Outcome outcome = tracing::trace(*command_, json_);
+    if (outcome.profile) {
+      outcome.profile->findings = profile::find_faults(*outcome.profile);
+      profiling_.files.write(*outcome.profile);
+      // Standard output is the program's.
+      json_ ? show(*outcome.profile) : harness::note(reports::table(*outcome.profile));
+    }
+    throw AlreadyReported{outcome.status};
+  }
+
+  void compare() const {
+    if (call_.words.size() != 1) refuse("--diff takes two saved profiles");
+    if (json_ || profiling_.is_wanted()) refuse("--diff gives a table only");
+    const profile::Profile before = reports::read_profile(call_.path);
+    harness::print(reports::difference(before, reports::read_profile(call_.words[0])));
+  }
+
+  void show_saved() const {
+    if (!call_.words.empty()) refuse("a saved profile takes no arguments");
+    harness::require_outputs(profiling_.files.paths(), {call_.path});
+    const profile::Profile saved = reports::read_profile(call_.path);
+    profiling_.files.write(saved);
+    show(saved);
+  }
+
+  FunctionCall call_;
+  harness::Profiling profiling_;
   std::optional<std::vector<std::string>> command_;
   bool diff_ = false;
   bool json_ = false;
-  harness::ReportFiles files_;
 };
 
 }  // namespace

@@ -133,10 +133,13 @@ Results::File Results::plan(const std::string& request) const {
   return {*part, path, format};
 }
 
-void Results::deliver(const Value& result, const Arguments& arguments, bool as_json) const {
+void Results::write(const Value& result, const Arguments& arguments) const {
   for (const File& file : files_) {
     formats::save(*file.format, file.path, file.part.in(result, arguments), file.part.type);
   }
+}
+
+void Results::print(const Value& result, const Arguments& arguments, bool as_json) const {
   if (as_json) {
     return harness::print(function_.result.is_nothing()
                               ? json_of_updates(function_, arguments)

@@ -11,8 +11,9 @@ class Results {
   /// Takes the values of `-o`, each `FILE` or `name=FILE`. Throws unless all can be written.
   Results(const Signature& function, const std::vector<std::string>& requests);
 
-  /// Writes the files. Then prints the whole result as JSON, or what no file took, abridged.
-  void deliver(const Value& result, const Arguments& arguments, bool as_json) const;
+  void write(const Value& result, const Arguments& arguments) const;
+  /// The whole result as JSON, or what no file takes, abridged.
+  void print(const Value& result, const Arguments& arguments, bool as_json) const;
 
   /// The names that `-o name=FILE` takes, leaving out those of fields within fields.
   static std::vector<std::string> names(const Signature& function);

@@ -7,7 +7,6 @@
 #include "runtime/cpp_compiler.hpp"
 
 namespace treadle::driver {
-namespace {
 
 runtime::KernelSource generate(const passes::Split& split, const Target& target, Variant variant,
                                emit::Audience audience) {
@@ -20,8 +19,6 @@ runtime::KernelSource generate(const passes::Split& split, const Target& target,
   source.text = emit::kernels_source(kernels, target, audience);
   return source;
 }
-
-}  // namespace
 
 Target target_to_show(EmitTarget wanted) {
   return wanted == EmitTarget::cuda     ? Target{.dialect = Target::Dialect::cuda, .warp = 32}
@@ -48,7 +45,7 @@ runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device
   target.polls = polls;
   const passes::Split& split = split_for(target);
   const auto kernels = [&split, target](Variant variant) {
-    return generate(split, target, variant, emit::Audience::compiler);
+    return generate(split, target, variant);
   };
   return executables_
       .try_emplace({device.get(), polls}, device,
@@ -57,9 +54,21 @@ runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device
       .first->second;
 }
 
+Subject& Entry::subject_for(const std::shared_ptr<runtime::Device>& device, bool polls) {
+  Target target = device->target;
+  target.polls = polls;
+  return subjects_.try_emplace({device.get(), polls}, split_for(target), target, device)
+      .first->second;
+}
+
 Slots Entry::call(const Slots& arguments, const Device& device, const CallOptions& options) {
-  if (device.backend())
-    return executable_for(device.backend(), options.stop.stop_possible()).call(arguments, options);
+  if (const auto& backend = device.backend()) {
+    const bool polls = options.stop.stop_possible();
+    if (backend->observer == nullptr)
+      return executable_for(backend, polls).call(arguments, options);
+    return dynamic_cast<Watcher&>(*backend->observer)
+        .call([&]() -> Subject& { return subject_for(backend, polls); }, arguments, options);
+  }
   if (!reference_) reference_ = lowered_.reference();
   return interpret::interpret(*reference_, arguments, options);
 }

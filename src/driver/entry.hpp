@@ -2,8 +2,8 @@
 #pragma once
 
 #include "driver/front_end.hpp"
-#include "passes/pipeline.hpp"
-#include "runtime/executable.hpp"
+#include "driver/subject.hpp"
+#include "emit/emit.hpp"
 
 namespace treadle::driver {
 
@@ -11,6 +11,9 @@ namespace treadle::driver {
 Target target_to_show(EmitTarget wanted);
 
 check::DeviceFacts facts_of(const Target& target);
+
+runtime::KernelSource generate(const passes::Split& split, const Target& target, Variant variant,
+                               emit::Audience audience = emit::Audience::compiler);
 
 class Entry {
  public:
@@ -24,11 +27,13 @@ class Entry {
 
  private:
   runtime::Executable& executable_for(const std::shared_ptr<runtime::Device>& device, bool polls);
+  Subject& subject_for(const std::shared_ptr<runtime::Device>& device, bool polls);
 
   Lowered lowered_;
   std::optional<ir::Function> reference_;
   std::map<Target, passes::Split> splits_;
   std::map<std::pair<const runtime::Device*, bool>, runtime::Executable> executables_;
+  std::map<std::pair<const runtime::Device*, bool>, Subject> subjects_;
 };
 
 }  // namespace treadle::driver

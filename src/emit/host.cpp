@@ -82,6 +82,7 @@ class HostPrinter : public Printer {
       case Op::copy: return ask(node.number == 0 ? "copy" : "move", handles());
       case Op::swap: return ask("swap", handles());
       case Op::poll: return define(id, "(++polls & 4095) == 0 && runtime->is_stopped(call)");
+      case Op::reach: return ask("reach", std::to_string(node.number));
       case Op::launch: return launch(node);
       case Op::foreign: return foreign(node);
       case Op::is_provided:

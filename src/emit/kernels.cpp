@@ -145,6 +145,7 @@ class KernelPrinter : public Printer {
                               fmt::format("*(const volatile {}u32*)&status->has_failed != 0",
                                           dialect_.global));
       case Op::barrier: return line("group_barrier();");
+      case Op::leads: return define(id, "leads()");
       case Op::has_failed: return define(id, "has_failed(status)");
       case Op::any_in_step:
       case Op::count_in_step:

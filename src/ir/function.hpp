@@ -76,7 +76,7 @@ struct Node {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
            op == Op::scatter_atomic || op == Op::has_failed || op == Op::poll ||
            op == Op::any_in_step || op == Op::count_in_step || op == Op::barrier_vote ||
-           op == Op::shuffle || op == Op::is_provided;
+           op == Op::shuffle || op == Op::is_provided || op == Op::leads;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of an access.
@@ -89,6 +89,14 @@ struct Node {
   }
   /// The body without them.
   std::span<const Id> statements() const { return std::span(body).subspan(indices().size()); }
+};
+
+/// A `@profile` region, or a call into another file, that nodes have come from. Only the profiler
+/// reads these, so a region cannot change the code.
+struct Origin {
+  Location where;  ///< whose own origin is the one around this
+  std::string name;
+  bool is_region = false;
 };
 
 /// A fact about each node, kept outside the function.
@@ -131,6 +139,7 @@ class Function {
   std::vector<Message> messages;
   std::vector<std::vector<Bits>> tables;
   std::vector<Routine> routines;
+  std::vector<Origin> origins{1};  ///< the function itself is number 1
 
  private:
   std::deque<Node> nodes_{1};

@@ -88,15 +88,17 @@ namespace treadle::ir {
   X(exit, acts, 0, own)              /* number: the block or loop around it that it leaves */     \
   /* The memory stage. */                                                                         \
   X(fail, acts, -1, own)             /* values; records the message `number` */                   \
-    X(poll, acts, 0, own)              /* whether a stop or a failure has come, sooner or later */  \
+  X(poll, acts, 0, own)              /* whether a stop or a failure has come, sooner or later */  \
   /* Host code. */                                                                                \
   X(launch, acts, -1, own)           /* iterations, arguments; number: the kernel */              \
   X(acquire, acts, -1, own)          /* array, and the one index needed if any; number: the Use */\
   X(release, acts, 1, own)           /* array */                                                  \
+  X(reach, acts, 0, own)             /* number: the profiler's point that control is now at */    \
   /* Kernels. */                                                                                  \
   X(ticket, acts, 1, own)            /* first position; gives one that no lane has taken    */    \
   X(any_in_step, acts, 1, own)       /* condition; a vote that all of a warp or packet reach */   \
   X(count_in_step, acts, 1, own)     /* the same; a device that cannot count gives 0 */           \
+  X(leads, acts, 0, own)             /* whether it is the first of the lanes that are running */  \
   /* Kernels for threads. */                                                                      \
   X(thread_index, pure, 0, own)                                                                   \
   X(group_index, pure, 0, own)                                                                    \

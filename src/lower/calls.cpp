@@ -161,6 +161,7 @@ Parts Lowering::expand(const check::Instance& instance, std::vector<Parts> argum
   const bool is_maths =
       instance.where.file->is_library && instance.where.file->name.starts_with("lib/math");
   const Within within(*this, where, {is_maths ? std::optional(false) : std::nullopt});
+  if (instance.where.file != where.file) open_origin(instance.name, false);
   Frame frame{&instance, std::vector<Parts>(instance.variables.size()), where};
   Frame* caller = std::exchange(frame_, &frame);
   bind_parameters(std::move(arguments), call);
@@ -179,6 +180,7 @@ Parts Lowering::expand(const check::Instance& instance, std::vector<Parts> argum
 ir::Function Lowering::entry(const check::Instance& instance) {
   function_.name = instance.name;
   builder_.where = instance.where;
+  open_origin(instance.name, true);
   Frame frame{&instance, std::vector<Parts>(instance.variables.size())};
   frame_ = &frame;
   Bits slot = 0;

@@ -38,6 +38,13 @@ Lowering::Within::Within(Lowering& lowering, const Location& where, const check:
                      mode.is_fast.value_or(lowering.builder_.is_fast),
                      mode.is_unchecked || lowering.is_unchecked_, lowering.library_call_}) {
   if (is_in_library(where) && !is_in_library(outer_.where)) lowering.library_call_ = outer_.where;
+  lowering.builder_.where.origin = outer_.where.origin;
+  if (mode.region != nullptr) lowering.open_origin(*mode.region, true);
+}
+
+void Lowering::open_origin(const std::string& name, bool is_region) {
+  function_.origins.push_back({builder_.where, name, is_region});
+  builder_.where.origin = function_.origins.size() - 1;
 }
 
 Lowering::Within::~Within() {

@@ -79,6 +79,8 @@ class Lowering {
   Context context() const {
     return {builder_.where, builder_.is_fast, is_unchecked_, library_call_};
   }
+  /// It lasts as long as the innermost Within.
+  void open_origin(const std::string& name, bool is_region);
   void add(Text& text, std::string_view words) const { text.message.add_text(words); }
   void add(Text& text, Id value) const;
   void add(Text& text, const Ids& shape) const;

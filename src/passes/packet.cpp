@@ -108,6 +108,9 @@ class Packet {
                    .operands = {node.operands[0], first_lane_value(node.operands[1])}});
         return;
       case Op::ticket: return ticket(id, node);
+      case Op::leads:
+        values_[id] = b_.equal(b_.pure(Op::lane_rank, Scalar::i32, {mask()}), b_.like(lane_, 0));
+        return;
       case Op::any_in_step:
       case Op::count_in_step:
         values_[id] = b_.pure(node.op == Op::any_in_step ? Op::any_lane : Op::lane_count, node.type,

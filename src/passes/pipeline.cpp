@@ -78,12 +78,13 @@ Split split_for(const Target& target, ir::Function function,
   return {std::move(function), std::move(kernels)};
 }
 
-Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant) {
+Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant,
+                     const std::optional<Schedule>& schedule) {
   if (variant == Variant::narrow) narrow_indices(kernel);
   settle(kernel.function, "narrowing");
   legalise(kernel.function, target);
   settle(kernel.function, "legalising");
-  kernel.schedule = choose_schedule(kernel, target);
+  kernel.schedule = schedule ? *schedule : choose_schedule(kernel, target);
   (target.has_groups() ? map_to_threads : map_to_lanes)(kernel, target, variant);
   settle(kernel.function, "mapping");
   if (!target.has_groups() && interleave_accesses(kernel.function, target.lanes))

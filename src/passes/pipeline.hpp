@@ -16,7 +16,9 @@ struct Split {
 Split split_for(const Target& target, ir::Function function,
                 std::vector<analysis::Accumulation> accumulations);
 
-/// One variant of a kernel, as the code of one thread.
-Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant);
+/// One variant of a kernel, as the code of one thread. Heuristics choose a schedule unless one is
+/// given.
+Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant,
+                     const std::optional<Schedule>& schedule = {});
 
 }  // namespace treadle::passes

@@ -53,7 +53,7 @@ const TreadleRuntime& Call::verbs() {
       .take_array =
           [](TreadleCall* call, int array, int slot) {
             return guarded(call,
-                           [&](Call& self) { self.array(array) = self.arguments_[slot].array; });
+                           [&](Call& self) { self.hold(array, self.arguments_[slot].array); });
           },
       .give_scalar =
           [](TreadleCall* call, int slot, Bits value) {
@@ -68,18 +68,16 @@ const TreadleRuntime& Call::verbs() {
             const auto contents =
                 starts_as_zeros != 0 ? Buffer::Contents::zeros : Buffer::Contents::undefined;
             return guarded(call, [&](Call& self) {
-              self.array(array) = std::make_shared<Buffer>(bytes, contents);
+              self.hold(array, std::make_shared<Buffer>(bytes, contents));
             });
           },
       .release =
           [](TreadleCall* call, int array) {
-            return guarded(call, [&](Call& self) { self.array(array).reset(); });
+            return guarded(call, [&](Call& self) { self.hold(array, nullptr); });
           },
       .copy =
           [](TreadleCall* call, int target, int source) {
-            return guarded(call, [&](Call& self) {
-              self.array(target)->copy_from(*self.array(source), self.device_.allocator());
-            });
+            return guarded(call, [&](Call& self) { self.copy(target, source); });
           },
       .move =
           [](TreadleCall* call, int target, int source) {
@@ -142,6 +140,10 @@ const TreadleRuntime& Call::verbs() {
       .is_stopped = [](TreadleCall* call) -> int {
         return reinterpret_cast<Call*>(call)->options_.stop.stop_requested();
       },
+      .reach =
+          [](TreadleCall* call, int point) {
+            return guarded(call, [&](Call& self) { self.device_.observer->reach(point); });
+          },
   };
   return table;
 }
@@ -166,11 +168,26 @@ std::shared_ptr<Buffer>& Call::array(int handle) {
   return arrays_[handle];
 }
 
+void Call::hold(int handle, std::shared_ptr<Buffer> buffer) {
+  array(handle) = std::move(buffer);
+  if (device_.observer == nullptr) return;
+  std::size_t bytes = 0;
+  for (const auto& each : arrays_) bytes += each ? each->size() : 0;
+  device_.observer->hold(bytes);
+}
+
+void Call::copy(int target, int source) {
+  // A device with memory of its own tells of its copies itself.
+  observed(device_.allocator() == nullptr ? device_.observer : nullptr, Activity::copy,
+           array(target)->size(),
+           [&] { array(target)->copy_from(*array(source), device_.allocator()); });
+}
+
 /// A small part is copied, so that it does not hold on to much memory.
 void Call::move(int target, int source) {
   const std::size_t bytes = array(target)->size();
   if (bytes < array(source)->size() / max_waste || array(source)->is_borrowed())
-    return array(target)->copy_from(*array(source), device_.allocator());
+    return copy(target, source);
   std::swap(array(target), array(source));
   array(target)->shorten(bytes);
 }
@@ -193,15 +210,23 @@ void Call::launch(std::size_t number, std::int64_t iterations, const Bits* words
     launch_arguments_.push_back(
         {words[i], narrow.arguments[i].is_array() ? arrays_[words[i]].get() : nullptr});
   }
-  Executable::Kernels& kernels =
-      executable_.kernels(variant_for(narrow, launch_arguments_, iterations));
-  const Launch whole{*kernels.module,   number, kernels.descriptors[number],
-                     launch_arguments_, 0,      iterations};
+  const Variant variant = variant_for(narrow, launch_arguments_, iterations);
+  Executable::Kernels& kernels = executable_.kernels(variant);
+  const Launch whole{*kernels.module, number, kernels.descriptors[number], launch_arguments_, 0,
+                     iterations,      variant};
   if (narrow.reports_progress && options_.progress) return launch_in_slices(whole);
-  ++launches_pending_;
-  device_.launch(whole);
+  start(whole);
   if (narrow.prints || device_.allocator() == nullptr || launches_pending_ == max_launches_pending)
     finish();
+}
+
+void Call::start(const Launch& launch) {
+  ++launches_pending_;
+  if (device_.observer == nullptr) return device_.launch(launch);
+  device_.observer->launch(launch, [&] {
+    ++launches_pending_;
+    finish();
+  });
 }
 
 /// Slices grow until each takes about a fifth of a second.
@@ -212,11 +237,10 @@ void Call::launch_in_slices(Launch slice) {
        slice.begin = slice.end) {
     slice.end = slice.begin +
                 static_cast<std::int64_t>(std::min(size, static_cast<double>(total - slice.begin)));
-    const auto start = Clock::now();
-    ++launches_pending_;
-    device_.launch(slice);
+    const auto begun = Clock::now();
+    start(slice);
     finish();
-    const std::chrono::duration<double> taken = Clock::now() - start;
+    const std::chrono::duration<double> taken = Clock::now() - begun;
     size *= std::clamp(0.2 / taken.count(), 1.0, 16.0);
     options_.progress(slice.end - slice.begin, total);
   }
@@ -224,7 +248,9 @@ void Call::launch_in_slices(Launch slice) {
 
 void Call::finish() {
   if (std::exchange(launches_pending_, 0) == 0) return;
-  const Reports reports = device_.finish();
+  Reports reports;
+  observed(device_.allocator() == nullptr ? nullptr : device_.observer, Activity::wait, 0,
+           [&] { reports = device_.finish(); });
   if (options_.stop.stop_requested()) throw Stopped();
   const std::vector<Bits>& log = reports.log;
   for (std::size_t at = 0; at < log.size() && log[at] != ~Bits{0};

@@ -24,9 +24,12 @@ class Call {
   static const TreadleRuntime& verbs();
 
   std::shared_ptr<Buffer>& array(int handle);
+  void hold(int handle, std::shared_ptr<Buffer> buffer);
+  void copy(int target, int source);
   void move(int target, int source);
   Slot& result(int slot);
   void launch(std::size_t number, std::int64_t iterations, const Bits* words);
+  void start(const Launch& launch);
   void launch_in_slices(Launch slice);
   /// Waits for the kernels, prints their lines, and throws their failure.
   void finish();

@@ -9,6 +9,7 @@
 #include "base/buffer.hpp"
 #include "base/launch.hpp"
 #include "base/target.hpp"
+#include "runtime/observer.hpp"
 #include "treadle/error.hpp"
 #include "treadle/runtime.h"
 
@@ -32,6 +33,7 @@ struct Launch {
   std::span<const Argument> arguments;
   std::int64_t begin;
   std::int64_t end;
+  Variant variant = Variant::narrow;
 };
 
 /// What a group of `lanes` needs of the scratch memory in `slot`.
@@ -73,11 +75,16 @@ class Device {
   virtual std::unique_ptr<DeviceMemory> adopt(std::uint64_t) { return nullptr; }
   /// Waits for the work of other libraries too.
   virtual void synchronise() {}
+  /// Null if the device has no queue. There is one at a time, and the device outlives it.
+  virtual std::unique_ptr<Stopwatch> stopwatch() { return nullptr; }
+  /// Of the kernel that it has just started.
+  virtual KernelResources resources(const Launch&) { return {}; }
 
   std::string name;
   std::string description;
   Target target;
-  std::mutex mutex;  ///< held for the whole of a call
+  Observer* observer = nullptr;  ///< while it is being profiled
+  std::mutex mutex;              ///< held for the whole of a call
 };
 
 /// A device that a back end could open.

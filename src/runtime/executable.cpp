@@ -19,11 +19,15 @@ Executable::Executable(std::shared_ptr<Device> device, const std::string& host_s
 
 Executable::Kernels& Executable::kernels(Variant variant) {
   if (const auto found = variants_.find(variant); found != variants_.end()) return found->second;
-  KernelSource source = generate_(variant);
-  auto module = source.kernels.empty()     ? nullptr
-                : !source.compiled.empty() ? device_->link(source.compiled)
-                                           : device_->load(source.text, source.kernels);
-  return variants_[variant] = {std::move(source.kernels), std::move(module)};
+  Kernels kernels;
+  observed(variant == Variant::wide ? device_->observer : nullptr, Activity::compile, 0, [&] {
+    KernelSource source = generate_(variant);
+    kernels.module = source.kernels.empty()     ? nullptr
+                     : !source.compiled.empty() ? device_->link(source.compiled)
+                                                : device_->load(source.text, source.kernels);
+    kernels.descriptors = std::move(source.kernels);
+  });
+  return variants_[variant] = std::move(kernels);
 }
 
 Slots Executable::call(const Slots& arguments, const CallOptions& options) {

@@ -74,14 +74,19 @@ class GroupDevice::Memory : public DeviceMemory {
   }
 
   void upload(const void* host, std::size_t bytes) override {
-    device_->upload(handle_, host, bytes);
+    observed(device_->observer, Activity::upload, bytes,
+             [&] { device_->upload(handle_, host, bytes); });
   }
   void download(void* host, std::size_t first, std::size_t bytes) override {
-    device_->download(handle_, first, host, bytes);
+    observed(device_->observer, Activity::download, bytes,
+             [&] { device_->download(handle_, first, host, bytes); });
   }
-  void clear(std::size_t bytes) override { device_->clear(handle_, bytes); }
+  void clear(std::size_t bytes) override {
+    observed(device_->observer, Activity::fill, bytes, [&] { device_->clear(handle_, bytes); });
+  }
   void copy_from(DeviceMemory& source, std::size_t bytes) override {
-    device_->copy(handle_, source.handle(), bytes);
+    observed(device_->observer, Activity::copy, bytes,
+             [&] { device_->copy(handle_, source.handle(), bytes); });
   }
 
   Handle handle() const override { return handle_; }
@@ -167,6 +172,7 @@ void GroupDevice::launch(const Launch& launch) {
       words_.push_back({argument.bits, std::max<std::size_t>(size_of(expected.type), 4)});
     }
   }
+  launched_on_chip_bytes = on_chip_bytes;
   start(launch, groups, on_chip_bytes, words_);
 }
 

@@ -50,6 +50,7 @@ class GroupDevice : public Device,
   Handle status();
 
   std::size_t memory_bytes = 0;
+  std::size_t launched_on_chip_bytes = 0;  ///< of the last launch, beside its kernel's own
 
  private:
   class Memory;

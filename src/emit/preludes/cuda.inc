@@ -35,6 +35,7 @@ extern __shared__ u64 on_chip[];
 
 #define count_in_step(condition) __popc(__ballot_sync(~0u, condition))
 #define any_in_step(condition) __any_sync(~0u, condition)
+#define leads() (__ffs(__activemask()) == (thread_index() & 31) + 1)
 #define SHUFFLE(T) INLINE T shuffle_##T(T x, i32 lane) { return __shfl_sync(~0u, x, lane); }
 SHUFFLE(i32) SHUFFLE(u32) SHUFFLE(i64) SHUFFLE(u64) SHUFFLE(f32) SHUFFLE(f64)
 

@@ -8,23 +8,11 @@
 #include "runtime/cache.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/cuda/stopwatch.hpp"
 #include "runtime/group_device.hpp"
 
 namespace treadle::runtime::cuda {
 namespace {
-
-const Driver& driver() {
-  static const Driver& loaded = *new Driver;  // never closed, as values may outlive `main`
-  return loaded;
-}
-
-void check(int result, std::string_view action) {
-  if (result == 0) return;
-  const char* reason = "an unknown fault";
-  driver().cuGetErrorString(result, &reason);
-  throw Error(
-      fmt::format("CUDA cannot {}: {}", action, reason != nullptr ? reason : "an unknown fault"));
-}
 
 /// A GPU, before it has a context.
 struct Hardware {
@@ -75,6 +63,26 @@ class CudaDevice : public GroupDevice {
   std::unique_ptr<DeviceMemory> adopt(std::uint64_t address) override { return borrowed(address); }
 
   void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
+
+  std::unique_ptr<Stopwatch> stopwatch() override { return make_stopwatch(context_); }
+
+  KernelResources resources(const Launch& launch) override {
+    Object function = kernel_of(launch).function;
+    const auto attribute = [&](FunctionAttribute which) {
+      int value = 0;
+      check(current().cuFuncGetAttribute(&value, which, function), "describe a kernel");
+      return value;
+    };
+    int resident = 0;
+    check(current().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+              &resident, function, launch.kernel.group_size, launched_on_chip_bytes),
+          "describe a kernel");
+    return {attribute(FunctionAttribute::registers), attribute(FunctionAttribute::local_bytes),
+            attribute(FunctionAttribute::static_on_chip_bytes) +
+                static_cast<int>(launched_on_chip_bytes),
+            static_cast<double>(resident) * launch.kernel.group_size /
+                hardware_.attribute(DeviceAttribute::threads_per_multiprocessor)};
+  }
 
   std::unique_ptr<Module> load(const std::string& source,
                                std::span<const KernelDescriptor> kernels) override {

@@ -3,19 +3,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/library.hpp"
 
 namespace treadle::runtime::cuda {
 
 using Address = std::uint64_t;
-using Object = void*;  ///< a context, module, function or stream
+using Object = void*;  ///< a context, module, function, stream or event
 
 inline constexpr int out_of_memory = 2;
+inline constexpr int not_ready = 600;
 inline constexpr unsigned non_blocking = 1;
 
 enum class DeviceAttribute : int {
   multiprocessors = 16,
+  threads_per_multiprocessor = 39,
   major_version = 75,
   minor_version = 76,
   on_chip_bytes_per_multiprocessor = 81,
@@ -23,7 +26,12 @@ enum class DeviceAttribute : int {
   reserved_on_chip_bytes_per_group = 111,
 };
 
-enum class FunctionAttribute : int { static_on_chip_bytes = 1, max_dynamic_on_chip_bytes = 8 };
+enum class FunctionAttribute : int {
+  static_on_chip_bytes = 1,
+  local_bytes = 3,
+  registers = 4,
+  max_dynamic_on_chip_bytes = 8
+};
 
 #define TREADLE_CUDA_FUNCTIONS(X)                                                                 \
   X(cuInit, unsigned)                                                                             \
@@ -39,6 +47,12 @@ enum class FunctionAttribute : int { static_on_chip_bytes = 1, max_dynamic_on_ch
   X(cuStreamCreate, Object*, unsigned)                                                            \
   X(cuStreamSynchronize, Object)                                                                  \
   X(cuStreamWriteValue32_v2, Object, Address, std::uint32_t, unsigned)                            \
+  X(cuEventCreate, Object*, unsigned)                                                             \
+  X(cuEventDestroy_v2, Object)                                                                    \
+  X(cuEventRecord, Object, Object)                                                                \
+  X(cuEventQuery, Object)                                                                         \
+  X(cuEventSynchronize, Object)                                                                   \
+  X(cuEventElapsedTime, float*, Object, Object)                                                   \
   X(cuModuleLoadData, Object*, const void*)                                                       \
   X(cuModuleUnload, Object)                                                                       \
   X(cuModuleGetFunction, Object*, Object, const char*)                                            \
@@ -60,5 +74,10 @@ struct Driver {
   TREADLE_CUDA_FUNCTIONS(X)
 #undef X
 };
+
+const Driver& driver();
+
+/// Throws an Error for anything but success.
+void check(int result, std::string_view action);
 
 }  // namespace treadle::runtime::cuda

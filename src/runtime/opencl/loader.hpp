@@ -16,6 +16,11 @@ namespace treadle::runtime::opencl {
   X(clGetDeviceInfo)                \
   X(clCreateContext)                \
   X(clCreateCommandQueue)           \
+  X(clReleaseCommandQueue)          \
+  X(clFinish)                       \
+  X(clWaitForEvents)                \
+  X(clGetEventProfilingInfo)        \
+  X(clReleaseEvent)                 \
   X(clCreateProgramWithSource)      \
   X(clCreateProgramWithBinary)      \
   X(clBuildProgram)                 \

@@ -8,6 +8,7 @@
 #include "runtime/cache.hpp"
 #include "runtime/group_device.hpp"
 #include "runtime/opencl/hardware.hpp"
+#include "runtime/opencl/queue.hpp"
 #include "runtime/opencl/signals.hpp"
 
 namespace treadle::runtime::opencl {
@@ -41,8 +42,18 @@ class OpenclDevice : public GroupDevice {
     cl_int result = CL_SUCCESS;
     context_ = loader().clCreateContext(nullptr, 1, &hardware_.id, nullptr, nullptr, &result);
     check(result, "start the device");
-    queue_ = loader().clCreateCommandQueue(context_, hardware_.id, 0, &result);
-    check(result, "start the device");
+    queue_.emplace(context_, hardware_.id);
+  }
+
+  /// The first use of the status is a command of its own.
+  std::unique_ptr<Stopwatch> stopwatch() override {
+    status();
+    return queue_->stopwatch();
+  }
+
+  KernelResources resources(const Launch& launch) override {
+    return {.on_chip_bytes =
+                static_cast<int>(kernel_of(launch).fixed_bytes + launched_on_chip_bytes)};
   }
 
   std::unique_ptr<Module> load(const std::string& source,
@@ -56,8 +67,10 @@ class OpenclDevice : public GroupDevice {
       cl_kernel kernel =
           loader().clCreateKernel(module->program.get(), descriptor.name.c_str(), &result);
       check(result, "find a kernel");
-      module->kernels.push_back(
-          {{kernel, loader().clReleaseKernel}, measure(kernel, descriptor.group_size)});
+      const cl_ulong fixed_bytes = fixed_bytes_of(kernel);
+      module->kernels.push_back({{kernel, loader().clReleaseKernel},
+                                 fixed_bytes,
+                                 measure(fixed_bytes, descriptor.group_size)});
     }
     return module;
   }
@@ -66,6 +79,7 @@ class OpenclDevice : public GroupDevice {
   struct OpenclModule : Module {
     struct Kernel {
       std::shared_ptr<std::remove_pointer_t<cl_kernel>> code;
+      cl_ulong fixed_bytes;  ///< on chip
       Occupancy occupancy;
     };
     Program program;
@@ -123,11 +137,15 @@ class OpenclDevice : public GroupDevice {
     return built(created, result);
   }
 
-  Occupancy measure(cl_kernel kernel, int group_size) const {
+  cl_ulong fixed_bytes_of(cl_kernel kernel) const {
     cl_ulong fixed_bytes = 0;
     check(loader().clGetKernelWorkGroupInfo(kernel, hardware_.id, CL_KERNEL_LOCAL_MEM_SIZE,
                                             sizeof fixed_bytes, &fixed_bytes, nullptr),
           "size a launch");
+    return fixed_bytes;
+  }
+
+  Occupancy measure(cl_ulong fixed_bytes, int group_size) const {
     const auto bytes = std::min<std::int64_t>(hardware_.number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
                                               max_on_chip_bytes);
     // The margin is for the driver's alignment.
@@ -144,28 +162,28 @@ class OpenclDevice : public GroupDevice {
   void discard(Handle memory) noexcept override { loader().clReleaseMemObject(object(memory)); }
 
   void upload(Handle memory, const void* host, std::size_t bytes) override {
-    check(loader().clEnqueueWriteBuffer(queue_, object(memory), CL_TRUE, 0, bytes, host, 0, nullptr,
-                                        nullptr),
+    check(loader().clEnqueueWriteBuffer(queue_->get(), object(memory), CL_TRUE, 0, bytes, host, 0,
+                                        nullptr, queue_->event()),
           "copy to the device");
   }
 
   void download(Handle memory, std::size_t first, void* host, std::size_t bytes) override {
-    check(loader().clEnqueueReadBuffer(queue_, object(memory), CL_TRUE, first, bytes, host, 0,
-                                       nullptr, nullptr),
+    check(loader().clEnqueueReadBuffer(queue_->get(), object(memory), CL_TRUE, first, bytes, host,
+                                       0, nullptr, queue_->event()),
           "finish its work");
   }
 
   void clear(Handle memory, std::size_t bytes) override {
     const cl_uint zero = 0;
     const std::size_t pattern = bytes % sizeof zero == 0 ? sizeof zero : 1;
-    check(loader().clEnqueueFillBuffer(queue_, object(memory), &zero, pattern, 0, bytes, 0, nullptr,
-                                       nullptr),
+    check(loader().clEnqueueFillBuffer(queue_->get(), object(memory), &zero, pattern, 0, bytes, 0,
+                                       nullptr, queue_->event()),
           "clear memory");
   }
 
   void copy(Handle target, Handle source, std::size_t bytes) override {
-    check(loader().clEnqueueCopyBuffer(queue_, object(source), object(target), 0, 0, bytes, 0,
-                                       nullptr, nullptr),
+    check(loader().clEnqueueCopyBuffer(queue_->get(), object(source), object(target), 0, 0, bytes,
+                                       0, nullptr, queue_->event()),
           "copy memory");
   }
 
@@ -185,15 +203,15 @@ class OpenclDevice : public GroupDevice {
           "pass an argument");
     const std::size_t group = launch.kernel.group_size;
     const std::size_t grid = group * groups;
-    const cl_int result = loader().clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &grid, &group,
-                                                          0, nullptr, nullptr);
+    const cl_int result = loader().clEnqueueNDRangeKernel(queue_->get(), kernel, 1, nullptr, &grid,
+                                                          &group, 0, nullptr, queue_->event());
     if (result != CL_SUCCESS) check(result, "start the loop at " + launch.kernel.place);
   }
 
   Hardware hardware_;
   std::string options_ = "-cl-std=CL1.2 -w";
   cl_context context_ = nullptr;
-  cl_command_queue queue_ = nullptr;
+  std::optional<Queue> queue_;
 };
 
 }  // namespace
