@@ -8,6 +8,7 @@
 #include "formats/csv.hpp"
 #include "formats/image.hpp"
 #include "formats/json.hpp"
+#include "formats/matrix_market.hpp"
 #include "formats/npy.hpp"
 #include "formats/numbers.hpp"
 #include "treadle/error.hpp"
@@ -16,6 +17,7 @@ namespace treadle::formats {
 namespace {
 
 constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_matrix_market_bytes = std::size_t{16} << 30;
 constexpr std::size_t max_binary_bytes = std::size_t{64} << 30;
 
 /// Downloads and renamed photos often have the extension of another format.
@@ -45,6 +47,8 @@ constexpr std::array table{
     Format{".npy", max_binary_bytes, true, read_npy, npy_holds, write_npy},
     Format{".csv", max_text_bytes, false, read_csv, csv_holds, write_csv},
     Format{".json", max_text_bytes, false, read_json, [](const Type&) { return true; }, write_json},
+    Format{".mtx", max_matrix_market_bytes, false, read_matrix_market, matrix_market_holds,
+           write_matrix_market},
     image<png_codec>(".png"),
 #ifdef TREADLE_HAS_JPEG
     image<jpeg_codec>(".jpg", ".jpeg"),
