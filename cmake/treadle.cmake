@@ -9,7 +9,7 @@ endfunction()
 
 # treadle_embed(TARGET FUNCTION files...): gives TARGET the definition of
 #   std::string_view treadle::embedded::FUNCTION(std::string_view file_name);
-# which returns a file's text, or an empty view for any other name.
+# which returns a file's bytes, or an empty view for any other name.
 function(treadle_embed target function)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)

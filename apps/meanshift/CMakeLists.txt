@@ -1,0 +1,3 @@
+treadle_component(meanshift treadle_harness)
+treadle_embed(treadle_meanshift meanshift_file astronaut.png)
+treadle_precompile(meanshift)

@@ -1,0 +1,102 @@
+#include "meanshift/files.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "formats/format.hpp"
+#include "formats/image.hpp"
+#include "formats/numbers.hpp"
+#include "harness/options.hpp"
+#include "harness/output.hpp"
+
+namespace treadle::meanshift {
+namespace {
+
+namespace fs = std::filesystem;
+
+const formats::Format& picture_format(const std::string& path) {
+  const formats::Format* format = formats::find_format(path);
+  if (format == nullptr || !format->is_typed) {
+    throw Error(
+        fmt::format("{}: the name must end in that of an image format, such as .png, .jpg "
+                    "or .tif, or in .npy",
+                    path));
+  }
+  return *format;
+}
+
+/// `place` itself, or if that is a folder, `name` in it.
+std::string path_in(const std::string& place, const fs::path& name, std::size_t inputs) {
+  std::error_code absent;
+  if (fs::is_directory(place, absent)) return place / name;
+  if (place.ends_with('/') || (inputs > 1 && !place.empty())) {
+    throw Error(fmt::format("cannot write {} into {}: there is no such folder",
+                            inputs > 1 ? fmt::format("{} files", inputs) : name.string(), place));
+  }
+  return place;
+}
+
+std::string array_name(const std::string& picture, std::string_view kind) {
+  return fmt::format("{}_{}.npy", fs::path(picture).stem().string(), kind);
+}
+
+/// Positions can be negative and labels can be many, which not every format can hold.
+void require_numbers_format(const std::string& path, std::string_view option) {
+  const std::string name = formats::lower_case(path);
+  if (!name.ends_with(".npy") && !name.ends_with(".json")) {
+    throw harness::UsageError(fmt::format("{}: {} is no folder, and ends in neither .npy nor .json",
+                                          option, formats::quote(path)));
+  }
+}
+
+}  // namespace
+
+std::vector<Job> plan_jobs(const std::vector<std::string>& inputs, const Job& wanted,
+                           bool has_segments) {
+  std::vector<Job> jobs;
+  std::vector<std::string> outputs;
+  for (const std::string& input : inputs) {
+    Job job{input, path_in(wanted.output, fs::path(input).filename(), inputs.size())};
+    if (job.output == wanted.output) picture_format(job.output);
+    outputs.push_back(job.output);
+    if (!wanted.positions.empty()) {
+      job.positions = path_in(wanted.positions, array_name(job.output, "xy"), inputs.size());
+      require_numbers_format(job.positions, "--positions");
+      outputs.push_back(job.positions);
+    }
+    if (has_segments) {
+      const std::string name = array_name(job.output, "labels");
+      job.labels = wanted.labels.empty() ? fs::path(job.output).replace_filename(name).string()
+                                         : path_in(wanted.labels, name, inputs.size());
+      require_numbers_format(job.labels, "--labels");
+      outputs.push_back(job.labels);
+    }
+    jobs.push_back(std::move(job));
+  }
+  harness::require_outputs(outputs, inputs);
+  return jobs;
+}
+
+Value parse_picture(std::string_view contents, const std::string& path) {
+  const Type any_picture{
+      .kind = Type::Kind::parameter, .shape = {any_size, any_size, any_size}, .name = "T"};
+  const Value picture = picture_format(path).read(contents, any_picture, path);
+  if (picture.is_complex() || picture.scalar() != Scalar::u8) {
+    throw Error(fmt::format("{}: its samples are {}, and mean shift takes 8 bits; convert it first",
+                            path, picture.type().element().spelling()));
+  }
+  return picture;
+}
+
+Value read_picture(const std::string& path) {
+  picture_format(path);
+  return parse_picture(read_file(path, formats::max_image_bytes), path);
+}
+
+void write_array(const std::string& path, const Value& array) {
+  formats::save(*formats::find_format(path), path, array, array.type());
+}
+
+}  // namespace treadle::meanshift
