@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "treadle/exported.hpp"
+#include "harness/application.hpp"
 
 extern "C" const TreadleCode* const treadle_code_meanshift[];
 
@@ -12,13 +12,9 @@ namespace {
 
 using Function = Settings::Function;
 
-Value call(const std::string& name, Arguments& arguments, const Device& device,
-           const CallOptions& options) {
-  if (!device.backend())
-    return Program::library("meanshift").call(name, arguments, device, options);
-  static std::map<std::string, exported::Function> precompiled;
-  return precompiled.try_emplace(name, treadle_code_meanshift, name)
-      .first->second.call(arguments, device, options);
+const harness::OwnFunction& function_named(const std::string& name) {
+  static std::map<std::string, harness::OwnFunction> functions;
+  return functions.try_emplace(name, treadle_code_meanshift, "meanshift", name).first->second;
 }
 
 }  // namespace
@@ -37,8 +33,8 @@ Value filter(const Value& picture, const Settings& settings, const Device& devic
                       {"eps", Value::of(settings.eps)}};
   if (is_pyramid) arguments["levels"] = Value::of(settings.levels);
   if (settings.function == Function::segment) arguments["min_size"] = Value::of(settings.min_size);
-  const Value result =
-      call(names.at(static_cast<std::size_t>(settings.function)), arguments, device, options);
+  const Value result = function_named(names.at(static_cast<std::size_t>(settings.function)))
+                           .call(arguments, device, options);
   return result.is_record() ? result : Value::record({"picture"}, {result});
 }
 
