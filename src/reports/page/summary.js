@@ -6,7 +6,7 @@
   find("#device").append([profile.device, ranks].filter(Boolean).join(" · "));
 
   const totals = {
-    "Whole run": timeText(run.seconds),
+    "Whole run": timeText(run.host_seconds),
     "On the device": timeText(run.totals.device_seconds),
     Compiling: timeText(run.totals.compile_seconds),
     Launches: countText(sites.reduce((n, site) => n + (site.kind === "kernel" && site.calls), 0)),

@@ -1,6 +1,6 @@
 // The tree of sites, and the kernels' work and resources.
 {
-  const batch = 300; // rows that are made at a time
+  const batch = 100; // rows that are made at a time
 
   /** Leaves out the columns that no row fills. */
   function drawTable(section, shown, columns, count = batch) {
