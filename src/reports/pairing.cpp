@@ -43,10 +43,9 @@ struct Side {
       std::string text;
       for (int i = 0; i < likeness.lines_of_text && !sources.at(site.place).empty(); ++i)
         text.append(sources.at({site.place.file, site.place.line + i})) += '\n';
-      // Only a region is paired for want of another, as when two functions are compared.
-      const bool is_telling = likeness.lines_of_text > 0
-                                  ? !text.empty()
-                                  : likeness.name || site.kind == profile::Kind::region;
+      // A loop is named by its first line, so code is also paired for want of another.
+      const bool is_telling =
+          likeness.lines_of_text > 0 ? !text.empty() : likeness.name || is_code(site.kind);
       if (partners[index] >= 0 || !is_telling) continue;
       const std::string_view none;
       groups[{site.kind, likeness.name ? site.name : none, likeness.file ? site.place.file : none,

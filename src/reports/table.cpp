@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "profile/limits.hpp"
 #include "profile/units.hpp"
@@ -180,20 +181,28 @@ class Table {
     if (!profile_.ceilings) return "";
     const profile::Ceilings& ceilings = *profile_.ceilings;
     std::string rates;
-    std::string memory;
-    const auto add = [](std::string& list, double rate, const char* unit, const std::string& of) {
-      if (rate > 0) list += (list.empty() ? "" : ", ") + profile::amount_text(rate, unit) + of;
+    const auto add = [&](double rate, const char* kind) {
+      if (rate > 0) rates += fmt::format("{} {}, ", profile::amount_text(rate, "op/s"), kind);
     };
-    add(rates, ceilings.f32, "op/s", " f32");
-    add(rates, ceilings.f64, "op/s", " f64");
-    add(rates, ceilings.integer, "op/s", " integer");
-    if (ceilings.launches > 0) {
-      rates += (rates.empty() ? "" : ", ") + time_cell(1 / ceilings.launches) + " a launch";
+    add(ceilings.f32, "f32");
+    add(ceilings.f64, "f64");
+    add(ceilings.integer, "integer");
+    if (ceilings.launches > 0) rates += time_cell(1 / ceilings.launches) + " a launch, ";
+    std::string text = '\n' + paragraph("Ceilings  ", rates.substr(0, rates.rfind(", ")));
+
+    // Of footprints with one rate, the largest stands for all.
+    std::vector<std::string> levels;
+    std::string latest;
+    for (const profile::Ceilings::Bandwidth& level : ceilings.bandwidths) {
+      const std::string rate = profile::amount_text(level.rate, "B/s");
+      if (std::exchange(latest, rate) != rate) levels.emplace_back();
+      levels.back() = rate + " over " + profile::amount_text(level.footprint, "B");
     }
-    for (const profile::Ceilings::Bandwidth& level : ceilings.bandwidths)
-      add(memory, level.rate, "B/s", " over " + profile::amount_text(level.footprint, "B"));
-    return '\n' + paragraph("Ceilings  ", rates) +
-           (memory.empty() ? "" : paragraph("          ", memory));
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const bool ends_line = i % 3 == 2 || i + 1 == levels.size();
+      text += (i % 3 == 0 ? "          " : "") + levels[i] + (ends_line ? "\n" : ", ");
+    }
+    return text;
   }
 
   std::string findings() const {

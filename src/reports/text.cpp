@@ -100,16 +100,19 @@ std::string indentation(int depth) {
 }
 
 std::string label_of(const profile::Site& site) {
-  using enum profile::Kind;
   const std::string_view word = word_for(site.kind);
   if (site.name.empty()) return std::string(word);
-  const bool is_code = site.kind == region || site.kind == sequence || site.kind == kernel;
-  return is_code || site.name.starts_with(word) ? site.name : fmt::format("{} {}", word, site.name);
+  // A copy may be a fill, so a name of several words says what it is.
+  const bool is_phrase =
+      site.kind == profile::Kind::copy && site.name.find(' ') != std::string::npos;
+  if (is_code(site.kind) || is_phrase || site.name.starts_with(word)) return site.name;
+  return fmt::format("{} {}", word, site.name);
 }
 
 std::string short_label_of(const profile::Site& site) {
   std::string label = printable(label_of(site));
-  if (site.kind != profile::Kind::kernel || label.size() <= long_name) return label;
+  const bool is_cpp = site.kind == profile::Kind::kernel && !site.place.file.ends_with(".tdl");
+  if (!is_cpp || label.size() <= long_name) return label;
   label = without_arguments(label);
   // The end of a qualified name says most.
   for (std::size_t scope = 0; label.size() > long_name && (scope = label.find("::")) != label.npos;)

@@ -14,6 +14,11 @@ constexpr std::size_t terminal_width = 100;
 constexpr std::array<std::string_view, 8> kind_words{"region",   "sequence", "kernel", "upload",
                                                      "download", "copy",     "wait",   "compile"};
 inline std::string_view word_for(profile::Kind kind) { return kind_words[static_cast<int>(kind)]; }
+/// As against the transfers, waits and compilations that code brings about.
+inline bool is_code(profile::Kind kind) {
+  using enum profile::Kind;
+  return kind == region || kind == sequence || kind == kernel;
+}
 
 /// These two put U+FFFD for bytes that are not UTF-8.
 std::string json_string(std::string_view text);

@@ -56,9 +56,11 @@ TEST(Difference, FollowsMovedLinesWithoutTheirSource) {
 TEST(Difference, FollowsARenamedRegionInAnotherFile) {
   profile::Profile after = solver();
   after.sites[2].name = "fast";
+  after.sites[3].name = "edited";
   for (profile::Site& site : after.sites) site.place = {"fixed.tdl", site.place.line + 9};
   const std::string text = cells(difference(solver(), after));
   EXPECT_HAS(text, "|solve → fast|fixed.tdl:11|2|120 ms|120 ms|");
+  EXPECT_HAS(text, "|relax → edited|fixed.tdl:13|4|");
   EXPECT_LACKS(text, "gone");
 }
 

@@ -87,6 +87,12 @@ TEST_F(Browser, ShowsAChoiceInEveryView) {
             "kB|▲ transfer, likely gain 30.0 ms|19.0 Mop80.0 MB|6|4");
 }
 
+TEST_F(Browser, CountsNoWaitForALinesKernelTwice) {
+  profile::Profile profile = solver();
+  profile.sites.push_back({2, profile::Kind::wait, "", profile.sites[3].place, 1, {0.015, 0}});
+  EXPECT_EQ(visit(profile, R"(return [text('[data-line="4"] td')];)"), "20.0 ms");
+}
+
 TEST_F(Browser, KeepsNamesAndSourceAsText) {
   EXPECT_EQ(visit(named(hostile), R"js(
     point("mousemove", 0.5, 0);

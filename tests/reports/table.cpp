@@ -48,11 +48,24 @@ TEST(Table, SumsTheShortestOfManySites) {
 TEST(Table, FitsLongNamesInATerminal) {
   profile::Profile profile = solver();
   profile.sites[3].name = "void thrust::detail::for_each<float, policy<3, 4>>(float*, int)";
+  profile.sites[3].place.file = "heat.cu";
   for (int i = 0; i < 100; ++i) profile.sites[2].name += "解";
   for (int i = 0; i < 100; ++i) profile.findings[0].text += " and so on";
   const std::string text = table(profile);
   EXPECT_HAS(text, "thrust::detail::for_each<…>");
   expect_fits(text);
+}
+
+TEST(Table, TakesNoLoopForACppName) {
+  profile::Profile profile = solver();
+  profile.sites[3].name = "parallel i in 0..(n - 1), column in 0..len(x)";
+  EXPECT_HAS(table(profile), "parallel i in 0..(n - 1), col");
+}
+
+TEST(Table, GivesEachBandwidthOnce) {
+  profile::Profile profile = solver();
+  profile.ceilings->bandwidths = {{1e3, 9e9}, {1e6, 9e9}, {1e9, 2e9}};
+  EXPECT_HAS(cells(table(profile)), "launch\n|9.00 GB/s over 1.00 MB, 2.00 GB/s over 1.00 GB\n");
 }
 
 TEST(Table, CannotDriveATerminal) {

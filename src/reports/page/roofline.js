@@ -1,7 +1,6 @@
 // Each counted kernel under the ceilings of the arithmetic that takes it longest.
 {
   const svg = find("#roofline svg");
-  const menu = find("#roofline select");
   const [left, right, top, bottom] = [68, 512, 8, 312];
   const add = (tag, attributes, ...children) =>
     svg.appendChild(filled(document.createElementNS(svg.namespaceURI, tag), attributes, children));
@@ -12,6 +11,7 @@
         site.limit?.operations > 0 && site.counts.bytes_moved > 0 && site.device_seconds > 0,
     )
     .sort((a, b) => b.device_seconds - a.device_seconds)
+    .slice(0, 200)
     .map((site) => ({
       site,
       intensity: site.limit.operations / site.counts.bytes_moved,
@@ -50,7 +50,7 @@
     add(
       "text",
       { x: (left + right) / 2, y: bottom + 33, "text-anchor": "middle" },
-      `${menu.value} operations for each byte moved`,
+      "operations for each byte moved",
     );
   }
 
@@ -65,35 +65,45 @@
     const transform = `translate(${x0} ${y0}) rotate(${degrees})`;
     add(
       "text",
-      { transform, x: 18, y: -5 },
+      { transform, x: Math.hypot(y(peak) - y0, ridge - x0) - 24, y: -5, "text-anchor": "end" },
       `${amountText(level.rate, "B/s")} over ${amountText(level.footprint, "B")}`,
     );
   }
 
   /** Main memory, then the caches that the kernels fit in, where their lines would not merge. */
-  function levelsFor(shown) {
+  function usedLevels() {
     const levels = [];
     for (const level of profile.ceilings.bandwidths.filter(({ rate }) => rate > 0).reverse()) {
-      const isUsed = shown.some(({ site }) => site.limit.bandwidth === level.rate);
+      const isUsed = kernels.some(({ site }) => site.limit.bandwidth === level.rate);
       if (!levels.length || (isUsed && level.rate > 1.3 * levels.at(-1).rate)) levels.push(level);
     }
     return levels;
   }
 
   function draw() {
-    const shown = kernels.filter(({ site }) => site.limit.arithmetic === menu.value).slice(0, 200);
-    const peak = shown[0].site.limit.peak;
-    const levels = levelsFor(shown);
-    const ridges = levels.flatMap(({ rate }) => [(2 * peak) / rate, peak / rate / 8]);
-    const x = scale([...ridges, ...shown.map((kernel) => kernel.intensity)], left, right);
-    const y = scale([peak, peak / 10, ...shown.map((kernel) => kernel.rate)], bottom, top);
-    svg.replaceChildren();
+    const peaks = new Map(kernels.map(({ site }) => [site.limit.arithmetic, site.limit.peak]));
+    const [peak, lowest] = [Math.max(...peaks.values()), Math.min(...peaks.values())];
+    const levels = usedLevels();
+    const ridges = levels.flatMap(({ rate }) => [(2 * peak) / rate, lowest / rate / 8]);
+    const x = scale([...ridges, ...kernels.map((kernel) => kernel.intensity)], left, right);
+    const y = scale([peak, peak / 10, ...kernels.map((kernel) => kernel.rate)], bottom, top);
     drawAxes(x, y);
     levels.forEach((level, i) => drawRoof(x, y, peak, level, i === 0));
-    add("text", { x: right - 4, y: y(peak) - 5, "text-anchor": "end" }, amountText(peak, "op/s"));
+    let free = 0; // the height from which a label clears the one above
+    for (const [arithmetic, rate] of [...peaks].sort((a, b) => b[1] - a[1])) {
+      const [x1, y1] = [x(rate / levels.at(-1).rate), y(rate)];
+      if (rate < peak) add("line", { class: "cache", x1, y1, x2: right, y2: y1 });
+      const baseline = Math.max(free, y1 + (free ? 12 : -5));
+      const text = `${arithmetic} ${amountText(rate, "op/s")}`;
+      add("text", { x: right - 4, y: baseline, "text-anchor": "end" }, text);
+      free = baseline + 12;
+    }
+    drawKernels(x, y);
+  }
 
+  function drawKernels(x, y) {
     const named = [];
-    for (const { site, intensity, rate } of shown) {
+    for (const { site, intensity, rate } of kernels) {
       const [cx, cy] = [x(intensity), y(rate)];
       const roof = y(site.limit.operations / site.limit.seconds);
       const reached = `${shareText(site.limit.seconds, site.device_seconds)} of its limit`;
@@ -104,7 +114,7 @@
         showTip(event, [
           site.label,
           placeText(site),
-          `${amountText(rate, "op/s")}, ${reached}`,
+          `${site.limit.arithmetic} at ${amountText(rate, "op/s")}, ${reached}`,
           `${intensity.toPrecision(3)} operations for each byte`,
         ]);
       dot.onmouseleave = (event) => showTip(event, null);
@@ -119,21 +129,11 @@
           y: cy + 4,
           "text-anchor": side > 0 ? "start" : "end",
         },
-        shortened(site.label, 20) + (site.line > 0 ? `:${site.line}` : ""),
+        placeText(site) || shortened(site.label, 20),
       );
     }
-    markChoice();
   }
 
   find("#roofline").hidden = !kernels.length;
-  for (const kind of new Set(kernels.map(({ site }) => site.limit.arithmetic)))
-    menu.append(element("option", {}, kind));
-  menu.onchange = draw;
-  choice.listeners.push((site) => {
-    if (!kernels.some((kernel) => kernel.site === site) || site.limit.arithmetic === menu.value)
-      return;
-    menu.value = site.limit.arithmetic;
-    draw();
-  });
   if (kernels.length) draw();
 }

@@ -13,18 +13,31 @@
   function markAt({ file, line }) {
     const marks = fileNamed.get(file)?.marks ?? new Map();
     if (!marks.has(line))
-      marks.set(line, { sites: new Set(), seconds: 0, operations: 0, bytes: 0, findings: [] });
+      marks.set(line, {
+        sites: new Set(),
+        host: 0,
+        device: 0,
+        operations: 0,
+        bytes: 0,
+        findings: [],
+      });
     return marks.get(line);
   }
 
+  const weight = (site) => (site.kind === "wait" ? 0 : site.seconds);
   for (const site of sites) {
     const mark = markAt(site);
     let outer = site;
     while (outer && !mark.sites.has(outer)) outer = sites[outer.parent];
     // A site inside another of the same line is in that one's time already.
-    if (!outer) mark.seconds += site.seconds;
+    if (!outer) {
+      mark.host += site.host_seconds;
+      mark.device += site.totals.device_seconds;
+    }
+    // The two overlap, as when the host waits for the line's own kernel.
+    mark.seconds = Math.max(mark.host, mark.device);
     mark.sites.add(site);
-    if (!(mark.longest?.seconds >= site.seconds)) mark.longest = site;
+    if (!mark.longest || weight(site) > weight(mark.longest)) mark.longest = site;
     for (const line of site.counts?.lines ?? []) {
       markAt(line).operations += operationsOf(line);
       markAt(line).bytes += line.bytes_accessed;
@@ -111,7 +124,7 @@
     const scroller = table.parentElement;
     const top = table.querySelector(`[data-line="${place.line}"]`)?.offsetTop ?? 0;
     if (top < scroller.scrollTop + 24 || top > scroller.scrollTop + scroller.clientHeight - 44)
-      scroller.scrollTop = top - scroller.clientHeight / 3;
+      scroller.scrollTop = top - scroller.clientHeight / 2;
   }
 
   find("#source").hidden = !files.length;
