@@ -54,7 +54,8 @@
     );
   }
 
-  function drawRoof(x, y, peak, level, isMemory) {
+  function drawRoof(x, y, peak, level, order) {
+    const isMemory = order === 0;
     const start = Math.max(x.low, y.low / level.rate);
     const [x0, y0, ridge] = [x(start), y(start * level.rate), x(peak / level.rate)];
     const points = `${x0},${y0} ${ridge},${y(peak)} ${right},${y(peak)}`;
@@ -62,10 +63,12 @@
       add("polygon", { class: "under", points: `${points} ${right},${bottom} ${x0},${bottom}` });
     add("polyline", { class: isMemory ? "roof" : "cache", points });
     const degrees = (Math.atan2(y(peak) - y0, ridge - x0) * 180) / Math.PI;
+    // Labels of roofs that lie close go to different sides and ends.
+    const along = !isMemory && order % 2 === 0 ? 140 : Math.hypot(y(peak) - y0, ridge - x0) - 16;
     const transform = `translate(${x0} ${y0}) rotate(${degrees})`;
     add(
       "text",
-      { transform, x: Math.hypot(y(peak) - y0, ridge - x0) - 24, y: -5, "text-anchor": "end" },
+      { transform, x: along, y: isMemory ? 13 : -5, "text-anchor": "end" },
       `${amountText(level.rate, "B/s")} over ${amountText(level.footprint, "B")}`,
     );
   }
@@ -88,7 +91,7 @@
     const x = scale([...ridges, ...kernels.map((kernel) => kernel.intensity)], left, right);
     const y = scale([peak, peak / 10, ...kernels.map((kernel) => kernel.rate)], bottom, top);
     drawAxes(x, y);
-    levels.forEach((level, i) => drawRoof(x, y, peak, level, i === 0));
+    levels.forEach((level, i) => drawRoof(x, y, peak, level, i));
     let free = 0; // the height from which a label clears the one above
     for (const [arithmetic, rate] of [...peaks].sort((a, b) => b[1] - a[1])) {
       const [x1, y1] = [x(rate / levels.at(-1).rate), y(rate)];
