@@ -15,6 +15,7 @@ import cpu
 import gpu
 import hosts
 import maths
+import meanshift
 import overheads
 import skin
 import table
@@ -22,6 +23,7 @@ from measure import BENCH, Settings, hardware
 
 BENCHMARKS = [
     *skin.BENCHMARKS,
+    *meanshift.BENCHMARKS,
     *gpu.BENCHMARKS,
     *overheads.BENCHMARKS,
     *cpu.BENCHMARKS,

@@ -1,34 +1,17 @@
 """The accuracy and the cost of `treadle profile -- PROGRAM`. Fails if a target is missed."""
 
-import argparse
 import csv
 import json
 import shutil
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
+from results import PROGRAMS, Result, agreement, memory_growth, output, overhead, parser_for, report
+
 ROUNDS = 5
-
-
-@dataclass(frozen=True)
-class Result:
-    what: str
-    figure: str
-    target: str = ""
-    is_met: bool = True
-
-
-def output(*words: object) -> str:
-    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=300)
-    if done.returncode != 0:
-        raise RuntimeError(f"{words[0]} failed: {done.stderr.strip()} {done.stdout.strip()}")
-    return done.stdout
 
 
 class Program:
@@ -62,11 +45,6 @@ def region_costs(treadle: Path, folder: Path) -> Iterator[Result]:
         yield Result(f"An empty region, {name}", f"{seconds * 1e9:.1f} ns")
 
 
-def agreement(what: str, ours: float, theirs: float) -> Result:
-    figure = f"{ours * 1e6:.1f} µs against {theirs * 1e6:.1f} µs"
-    return Result(what, figure, "within 5%", abs(ours / theirs - 1) <= 0.05)
-
-
 def against_events(marked: Program, steps: int) -> Result:
     count = 500
     between_events = marked.alone(count, steps, "events")["events"] / count
@@ -80,9 +58,7 @@ def overheads(plain: Program, marked: Program, steps: int) -> Iterator[Result]:
     rounds = [[run(10_000, steps)["loop"] for run in runs] for _ in range(ROUNDS)]
     base, alone, profiled = (min(times) for times in zip(*rounds, strict=True))
     for name, seconds, bound in (("not profiled", alone, 0.005), ("profiled", profiled, 0.02)):
-        share = seconds / base - 1
-        what = f"Overhead at {base * 100:.0f} µs a kernel, {name}"
-        yield Result(what, f"{share:.2%}", f"under {bound:.1%}", share < bound)
+        yield overhead(f"Overhead at {base * 100:.0f} µs a kernel, {name}", seconds, base, bound)
 
 
 def million_launches(marked: Program) -> Iterator[Result]:
@@ -96,9 +72,7 @@ def million_launches(marked: Program) -> Iterator[Result]:
     yield Result(
         "A million launches: memory added", f"{(profiled['bytes'] - alone['bytes']) / 1e6:.0f} MB"
     )
-    growth = (profiled["bytes"] - fewer["bytes"]) / 1e6
-    what = "A million launches: memory beyond that for 100,000"
-    yield Result(what, f"{growth:.0f} MB", "under 20 MB", growth < 20)
+    yield memory_growth(profiled["bytes"], fewer["bytes"])
     page = Path(f"{marked.path}.html").stat().st_size
     yield Result("A million launches: the page", f"{page / 1e6:.1f} MB")
 
@@ -140,20 +114,8 @@ def on_gpu(treadle: Path, folder: Path) -> Iterator[Result]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--treadle", type=Path, default=PROGRAMS.parents[1] / "build/bin/treadle")
-    treadle = parser.parse_args().treadle.resolve()
-    print("| What | Figure | Target | Met |\n|---|--:|---|---|")
-    are_met = True
-    with tempfile.TemporaryDirectory() as folder:
-        for measure in (region_costs, on_gpu):
-            for result in measure(treadle, Path(folder)):
-                verdict = "" if not result.target else "yes" if result.is_met else "**no**"
-                print(
-                    f"| {result.what} | {result.figure} | {result.target} | {verdict} |", flush=True
-                )
-                are_met &= result.is_met
-    return 0 if are_met else 1
+    treadle = parser_for(__doc__).parse_args().treadle
+    return report(partial(region_costs, treadle), partial(on_gpu, treadle))
 
 
 if __name__ == "__main__":
