@@ -35,7 +35,7 @@ std::string title_of(Activity activity, const std::string& array) {
     case Activity::upload: return "upload" + name;
     case Activity::download: return "download" + name;
     case Activity::copy: return "copy" + name;
-    case Activity::fill: return "clear" + name;
+    case Activity::fill: return "copy zeros to" + name;
     case Activity::wait: return "wait";
     default: return "compile";
   }

@@ -1,5 +1,7 @@
 #include "passes/points.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -24,6 +26,9 @@ std::string heading(const Location& where) {
   constexpr std::size_t max_bytes = 48;
   if (where.file == nullptr) return "loop";
   std::string_view text = where.text();
+  // The place of a loop may end before its heading does.
+  if (text.starts_with("parallel ") || text.starts_with("for ") || text.starts_with("while "))
+    text = std::string_view(where.file->text).substr(where.begin);
   text = text.substr(0, text.find_first_of("{\r\n"));
   text = text.substr(0, text.find_last_not_of(" \t;") + 1);
   if (text.size() <= max_bytes) return std::string(text);
@@ -150,13 +155,18 @@ class Marker {
     if (is_timed_loop(id, is_in_quiet_loop))
       return add({Point::Kind::sequence, parent, heading(node.where), node.where});
     if (!is_step(node)) return parent;
-    return add({Point::Kind::step, parent,
-                node.op == Op::launch ? heading(node.where) : host_[node.operands[0]].name,
-                node.where});
+    if (node.op != Op::launch)
+      return add({Point::Kind::step, parent, host_[node.operands[0]].name, node.where});
+    // One loop may have become several kernels.
+    std::string name = heading(node.where);
+    if (const int count = ++launches_[{parent, node.where.file, node.where.line, name}]; count > 1)
+      name = fmt::format("#{} {}", count, name);
+    return add({Point::Kind::step, parent, std::move(name), node.where});
   }
 
   Function& host_;
   Points points_;
+  std::map<std::tuple<int, const SourceFile*, std::uint32_t, std::string>, int> launches_;
   std::set<std::pair<const SourceFile*, std::uint32_t>> timed_;
 };
 

@@ -54,8 +54,11 @@ class Examiner {
 
  private:
   /// The gain is for all the ranks, which run side by side.
-  void add(const char* kind, int site, const Place& place, double gain, std::string text) {
-    findings_.push_back({kind, site, place, std::move(text), gain / profile_.ranks});
+  void add(const char* kind, int site, Place place, double gain, std::string text) {
+    // A kernel or a copy of a C++ program has the place of its region.
+    for (int at = site; place.file.empty() && at >= 0; at = profile_.sites[at].parent)
+      place = profile_.sites[at].place;
+    findings_.push_back({kind, site, std::move(place), std::move(text), gain / profile_.ranks});
   }
 
   /// A Treadle function that is called often has to move its arguments each time.

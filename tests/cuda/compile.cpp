@@ -1,6 +1,7 @@
 // Generated CUDA compiles. This needs NVRTC, and no GPU.
 #include <gtest/gtest.h>
 
+#include "driver/entry.hpp"
 #include "generator/programs/generate.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "support/files.hpp"
@@ -43,6 +44,27 @@ TEST_F(Nvrtc, CompilesTheExamplesAndApplications) {
       for (const Signature& function : program.functions())
         expect_machine_code(program, function.name);
     }
+  }
+  expect_machine_code(Program::load(testing::source_path("apps/meanshift/meanshift.tdl")),
+                      "segment");
+}
+
+TEST_F(Nvrtc, CompilesKernelsThatCountTheirWork) {
+  const Target target = driver::target_to_show(EmitTarget::cuda);
+  for (const char* name : {"teams", "prefix", "divergence"}) {
+    driver::FrontEnd front_end;
+    front_end.check_module([&](check::Modules& modules) -> const check::Module& {
+      return modules.load(testing::source_path("tests/language/" + std::string(name) + ".tdl"));
+    });
+    driver::Entry entry(front_end.tests(driver::facts_of(target)));
+    const passes::Split& split = entry.split_for(target);
+    std::vector<passes::Kernel> twins;
+    twins.reserve(split.kernels.size());
+    for (const passes::Kernel& kernel : split.kernels)
+      twins.push_back(
+          passes::counting_twin(kernel, split.host.origins, target, Variant::narrow).twin);
+    const std::string source = emit::kernels_source(twins, target, emit::Audience::compiler);
+    EXPECT_EQ(runtime::cuda::compile_to_cubin(source, 90).substr(1, 3), "ELF") << name;
   }
 }
 

@@ -1,0 +1,1 @@
+treadle_test(observe DEVICES cpu opencl cuda LIBRARIES test_support treadle_observe)
