@@ -25,8 +25,8 @@ from table import MILLISECONDS, Row
 
 APPLICATION = BENCH.parent / "apps/meanshift"
 PROGRAM = APPLICATION / "meanshift.tdl"
-# `sp`, `sr`, and the seconds that cuda::meanShiftFiltering takes on an H200.
-GPU_CASES = [(10, 20, 4.31e-3), (30, 30, 43.1e-3)]
+# `sp`, `sr`, and a third of the seconds that cuda::meanShiftFiltering takes on an H200.
+GPU_CASES = [(10, 20, 1.43e-3), (30, 30, 14.3e-3)]
 
 
 def tiled_photograph(settings: Settings) -> tuple[str, Path]:
@@ -74,16 +74,16 @@ def gpu_seconds(settings: Settings, device: str, picture: Path, sp: int, sr: int
     return seconds
 
 
-def on_gpu(device: str, speed_up: float, settings: Settings) -> Iterator[Row]:
+def on_gpu(device: str, allowance: float, settings: Settings) -> Iterator[Row]:
     size, picture = tiled_photograph(settings)
-    for sp, sr, opencv in GPU_CASES:
+    for sp, sr, target in GPU_CASES:
         seconds = attempt(gpu_seconds, settings, device, picture, sp, sr)
         work = f"`filter`, {size}, sp {sp}, sr {sr}"
-        yield Row(work, device, MILLISECONDS, seconds, bound=opencv / speed_up)
+        yield Row(work, device, MILLISECONDS, seconds, bound=target * allowance)
 
 
 BENCHMARKS = [
-    Benchmark("meanshift", "cuda", partial(on_gpu, "cuda", 3)),
-    Benchmark("meanshift", "opencl", partial(on_gpu, "opencl", 1.5)),
+    Benchmark("meanshift", "cuda", partial(on_gpu, "cuda", 1)),
+    Benchmark("meanshift", "opencl", partial(on_gpu, "opencl", 2)),
     Benchmark("meanshift", "cpu", on_cpu),
 ]

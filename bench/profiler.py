@@ -62,21 +62,29 @@ def busiest(profile: Any, kind: str) -> Any:
 
 
 def kernel_times(runner: Runner, _: Path) -> Iterator[Result]:
-    count, trial = 1000, 2000
-    seconds = min(
-        runner.unprofiled_seconds(SMALL, "busy", "count=100", f"steps={trial}") for _ in range(5)
-    )
-    call = [SMALL, "busy", f"count={count}", f"steps={round(trial * 100 * 100e-6 / seconds)}"]
-    rounds = []
-    for _round in range(ROUNDS):
-        profile = runner.profile(*call, "--count", "none")
+    def call(count: int, steps: int) -> list[object]:
+        return [SMALL, "busy", f"count={count}", f"steps={steps}"]
+
+    def profiled(count: int) -> tuple[float, float]:
+        profile = runner.profile(*call(count, steps), "--count", "none")
         function = next(site for site in profile["sites"] if site["name"] == "busy")
         whole = function["host_seconds"] - function["totals"]["compile_seconds"]
-        kernels = busiest(profile, "kernel")["device_seconds"]
-        rounds.append((runner.unprofiled_seconds(*call), whole, kernels))
-    alone, whole, kernels = (min(times) / count for times in zip(*rounds, strict=True))
-    yield agreement("A kernel, against the clock around an unprofiled loop", kernels, alone)
-    yield overhead(f"Overhead at {alone * 1e6:.0f} µs a kernel", whole, alone, 0.02)
+        return whole, busiest(profile, "kernel")["device_seconds"]
+
+    count, trial = 1000, 2000
+    seconds = min(runner.unprofiled_seconds(*call(100, trial)) for _ in range(5)) / 100
+    steps = round(trial * 100e-6 / seconds)
+    rounds = [
+        (runner.unprofiled_seconds(*call(count, steps)), *profiled(count + 1), *profiled(1))
+        for _ in range(ROUNDS)
+    ]
+    best = (min(times) / count for times in zip(*rounds, strict=True))
+    alone, whole, kernels, whole_of_first, first = best
+    # The unprofiled call is warm, so the cost of a process's first launch is taken off.
+    yield agreement("A kernel, against the clock around an unprofiled loop", kernels - first, alone)
+    yield overhead(
+        f"Overhead at {alone * 1e6:.0f} µs a kernel", whole - whole_of_first, alone, 0.02
+    )
 
 
 def million_launches(runner: Runner, folder: Path) -> Iterator[Result]:

@@ -95,7 +95,21 @@ class Marker {
     return at == base ? path : std::vector<std::uint32_t>();
   }
 
-  /// Control enters and leaves `region` at the point of `open[0]`, unless it exits.
+  /// A branch with a check or a `return` on one side has the statements after it on the other, and
+  /// those may lie beyond its own origin.
+  bool reaches_beyond(Id id, std::uint32_t origin) const {
+    return !host_[id].is_loop() && contains(host_, {id}, [&](const Node& inner) {
+      const bool stays_in_place = inner.op == Op::launch || inner.op == Op::copy ||
+                                  inner.op == Op::foreign || inner.op == Op::store ||
+                                  inner.op == Op::print || inner.is_loop();
+      std::uint32_t at = inner.where.origin;
+      if (!stays_in_place || at == 0) return false;
+      while (at > origin) at = host_.origins[at].where.origin;
+      return at != origin;
+    });
+  }
+
+  /// Control enters `region` at the last point of `open`. Unless it exits, it leaves at the first.
   void statements(Region& region, std::vector<Open> open, bool is_in_quiet_loop) {
     const Region old = std::exchange(region, {});
     std::map<std::uint32_t, std::size_t> last_use;
@@ -105,7 +119,7 @@ class Marker {
         last_use[origin] = i;
     }
     Builder b(host_, region);
-    int current = open[0].point;
+    int current = open.back().point;
     const auto reach = [&](int point) {
       if (std::exchange(current, point) != point)
         b.append({.op = Op::reach, .number = static_cast<Bits>(point)});
@@ -136,8 +150,15 @@ class Marker {
       const std::size_t points_before = points_.all.size();
       const bool is_quiet =
           is_in_quiet_loop || (node.is_loop() && !contains(host_, node.body, is_step));
-      statements(node.body, {own}, is_quiet);
-      statements(node.otherwise, {own}, is_quiet);
+      std::vector<Open> inside{own};
+      while (open.size() > 1 && !(node.body.empty() && node.otherwise.empty()) &&
+             reaches_beyond(old[i], open.back().origin)) {
+        open.pop_back();
+        inside.insert(inside.begin(), open.back());
+        current = open.back().point;
+      }
+      statements(node.body, inside, is_quiet);
+      statements(node.otherwise, inside, is_quiet);
       // An exit may have come from any point inside.
       if (points_.all.size() > points_before ||
           points_.all[own.point].kind == Point::Kind::sequence) {

@@ -77,6 +77,41 @@ TEST_PROFILED(Regions, NestAndEndAtEveryWayOut) {
   }
 }
 
+TEST_PROFILED(Regions, EndInTimeThoughTheyHoldACheckOrAReturn) {
+  const Program program = Program::compile(R"(fn part(inout x: [n]f32, k: i64) {
+    @profile("first") {
+        parallel i in 0..n { x[i] += 1; }
+        if k == 7 { return; }
+    }
+    @profile("second")
+    parallel i in 0..n { x[i] *= 2; }
+}
+pub fn f(inout x: [n]f32, k: i64) {
+    @profile("outer") {
+        part(x, k);
+        parallel i in 0..n { x[i] -= 1; }
+        assert(k < 9, "k is large");
+        x[k] = 0;
+    }
+    @profile("host") {
+        x[k + 1] = 0;
+    }
+    parallel i in 0..n { x[i] /= 2; }
+})",
+                                           "ends.tdl");
+  const Arguments arguments{{"x", Value::array(std::vector<float>(10))}, {"k", Value::of(1)}};
+  EXPECT_EQ(outline(profiled(program, "f", arguments, device, Counted::none)), R"(f :9 x1
+  outer :10 x1
+    first :2 x1
+      parallel i in 0..n :3 x1
+    second :6 x1
+      parallel i in 0..n :7 x1
+    parallel i in 0..n :12 x1
+  host :16 x1
+  parallel i in 0..n :19 x1
+)");
+}
+
 TEST_PROFILED(Regions, DoNotChangeTheCode) {
   const std::string marked =
       "pub fn f(x: [n]f32) -> f32 {\n @profile(\"a\")\n let y = x * x;\n return sum(y);\n}";
