@@ -35,7 +35,6 @@ std::string command_line(std::vector<std::string> words) {
 }  // namespace
 
 Outcome trace(const std::vector<std::string>& command, bool keeps_output_free) {
-  if (command.empty()) throw Error("a program is needed after `--`");
   std::optional<Meeting> meeting;
   std::optional<ScratchFolder> own_folder;
   const tracer::Rank rank = tracer::own_rank();

@@ -91,7 +91,6 @@ TEST_F(Host, PassesOnStatusStreamsAndSignals) {
   EXPECT_EQ(trace("sh -c 'sh -c \"kill $PPID\"; exec sleep 60'").status, 128 + SIGTERM);
   EXPECT_HAS(notes(), "ended by signal 15");
   expect_failure(treadle("profile -- ./absent"), 1, "cannot run ./absent: No such file");
-  expect_failure(treadle("profile --"), 1, "a program is needed");
 }
 
 TEST_F(Host, KeepsWhatPrecededACrashOrAnExit) {
