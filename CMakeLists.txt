@@ -15,6 +15,9 @@ endif()
 # The interpreter defines Treadle's arithmetic, which never fuses a multiply with an add.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+# Most of a file's time goes on the standard headers, in the compiler and in clang-tidy alike.
+option(CMAKE_UNITY_BUILD "Compile the sources of a folder in batches" ON)
+
 include(cmake/treadle.cmake)
 find_package(fmt REQUIRED)
 

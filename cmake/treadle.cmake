@@ -20,6 +20,7 @@ function(treadle_embed target function)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     VERBATIM)
   target_sources(${target} PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # treadle_preloaded(NAME EXPORTS symbols... SOURCES files...): a library that `treadle` loads into

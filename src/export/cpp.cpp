@@ -57,10 +57,10 @@ std::string comment(const std::string& documentation) {
   return text;
 }
 
-class Writer {
+class CppWriter {
  public:
   /// A namespace at the top could have the name of a function of the C library.
-  Writer(const std::string& module, const std::vector<Overload>& overloads)
+  CppWriter(const std::string& module, const std::vector<Overload>& overloads)
       : module_(module), space_("tdl::" + identifier(module)) {
     for (const Overload& overload : overloads)
       fields_by_struct_[identifier(overload.function->name)] = "a function";
@@ -187,7 +187,7 @@ class Writer {
 }  // namespace
 
 Files cpp_interface(const std::string& name, const std::vector<Overload>& overloads) {
-  Writer writer(name, overloads);
+  CppWriter writer(name, overloads);
   for (const Overload& overload : overloads) writer.add(overload);
   return {{name + ".hpp", writer.header()},
           {name + ".cpp", writer.source()},

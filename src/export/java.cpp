@@ -109,9 +109,9 @@ void require_distinct(const std::vector<std::string>& names, const std::string& 
   }
 }
 
-class Writer {
+class JavaWriter {
  public:
-  explicit Writer(const std::string& module) : module_(module), class_(class_name(module)) {}
+  explicit JavaWriter(const std::string& module) : module_(module), class_(class_name(module)) {}
 
   void add(Overload overload) {
     Parameters& parameters = overload.interface.parameters;
@@ -290,7 +290,7 @@ Files java_interface(const std::string& name, const std::vector<Overload>& overl
     throw Error(fmt::format("`{}` and `{}` would both be `{}` in Java", first.label(),
                             overload.label(), method_name(overload)));
   }
-  Writer writer(name);
+  JavaWriter writer(name);
   for (const Overload& overload : overloads) writer.add(overload);
   return {{writer.path(), writer.text()},
           {"CMakeLists.txt", build_file(name, "treadle_add_java_export")}};

@@ -9,7 +9,6 @@
 #include "treadle/exported.hpp"
 
 namespace treadle::exported {
-namespace {
 
 struct Instance {
   const TreadleCode* code;
@@ -29,6 +28,8 @@ struct Instance {
     });
   }
 };
+
+namespace {
 
 std::string listed(const std::map<std::string, std::string>& constants) {
   std::vector<std::string> all;

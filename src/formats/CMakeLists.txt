@@ -2,6 +2,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 treadle_component(formats treadle_base nlohmann_json::nlohmann_json PNG::PNG)
 
+# The codecs name their parts alike, and their libraries' macros clash.
+file(GLOB codecs images/*.cpp)
+set_source_files_properties(${codecs} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # A format whose library is absent is left out, and a file of it is refused with the reason.
 function(treadle_optional_codec name package)
   string(TOUPPER ${name} upper)

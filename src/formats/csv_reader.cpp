@@ -37,9 +37,9 @@ Places cells_naming(const Row& row, const Column& column) {
   return exact.empty() ? loose : exact;
 }
 
-class Reader {
+class CsvReader {
  public:
-  Reader(std::string_view text, const Type& type, const std::string& origin)
+  CsvReader(std::string_view text, const Type& type, const std::string& origin)
       : table_(split_table(text, origin)), type_(type), origin_(origin) {}
 
   Value numbers() && {
@@ -265,7 +265,7 @@ class Reader {
 }  // namespace
 
 Value read_csv(std::string_view text, const Type& type, const std::string& origin) {
-  Reader reader(text, type, origin);
+  CsvReader reader(text, type, origin);
   return type.kind == Type::Kind::record || reader.names_parts() ? std::move(reader).records()
                                                                  : std::move(reader).numbers();
 }

@@ -49,9 +49,9 @@ struct Level {
   std::vector<bool> seen;    ///< for an object, its fields so far
 };
 
-class Reader final : public nlohmann::json::json_sax_t {
+class JsonReader final : public nlohmann::json::json_sax_t {
  public:
-  Reader(const Type& type, const std::string& origin) : root_(type), origin_(origin) {}
+  JsonReader(const Type& type, const std::string& origin) : root_(type), origin_(origin) {}
 
   Value finish() const { return root_.finish({}); }
 
@@ -200,7 +200,7 @@ Value read_json(std::string_view text, const Type& type, const std::string& orig
   if (text.find('\0') != std::string_view::npos) {
     throw Error(fmt::format("{}: this is not UTF-8 text; save it as UTF-8", origin));
   }
-  Reader reader(type, origin);
+  JsonReader reader(type, origin);
   nlohmann::json::sax_parse(text.begin(), text.end(), &reader);
   return reader.finish();
 }

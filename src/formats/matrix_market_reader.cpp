@@ -103,9 +103,10 @@ void sum_repeats(std::vector<MatrixEntry>& entries) {
   entries.erase(kept + 1, entries.end());
 }
 
-class Reader {
+class MatrixMarketReader {
  public:
-  Reader(std::string_view text, const std::string& origin) : lines_(text), origin_(origin) {}
+  MatrixMarketReader(std::string_view text, const std::string& origin)
+      : lines_(text), origin_(origin) {}
 
   MatrixEntries read() && {
     read_banner();
@@ -274,7 +275,7 @@ MatrixEntries read_matrix_entries(std::string_view text, const std::string& orig
     throw Error(origin + ": this is not UTF-8 text; save it as ASCII or UTF-8");
   }
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return Reader(text, origin).read();
+  return MatrixMarketReader(text, origin).read();
 }
 
 }  // namespace treadle::formats

@@ -11,12 +11,12 @@ using namespace ir;
 
 constexpr int max_depth = 6;
 
-struct Sum {
+struct AddressSum {
   Ids terms;
   std::int64_t constant = 0;
 };
 
-void gather_terms(const Function& function, Id value, Sum& sum, int depth) {
+void gather_terms(const Function& function, Id value, AddressSum& sum, int depth) {
   const Node& node = function[value];
   const bool can_split = node.is_lossless && depth < max_depth;
   if (const auto constant = function.integer(value)) {
@@ -41,7 +41,7 @@ void widen_addresses(Function& function) {
         node.operands.size() <= place || b.type_of(node.operands[place]) != Scalar::i32) {
       return id;
     }
-    Sum sum;
+    AddressSum sum;
     gather_terms(function, node.operands[place], sum, 0);
     // Accesses that have terms in common then share the sum of those.
     std::sort(sum.terms.begin(), sum.terms.end());

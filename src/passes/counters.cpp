@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 /// Whether `store`, a statement of `loop`, steps an integer that nothing else there changes.
-bool is_step(const Function& function, const Node& loop, const Node& store) {
+bool is_counter_step(const Function& function, const Node& loop, const Node& store) {
   if (store.op != Op::store || function[store.operands[0]].op != Op::variable) return false;
   const Id variable = store.operands[0];
   const Node& sum = function[store.operands[1]];
@@ -33,7 +33,7 @@ void twin_in(Function& function, Node& loop, Region& before) {
   for (const Id id : loop.body) {
     b.place(id);
     const Node& store = function[id];
-    if (!is_step(function, loop, store)) continue;
+    if (!is_counter_step(function, loop, store)) continue;
     const Id variable = store.operands[0];
     // A twin that starts from the first value itself can be one scalar for all the lanes.
     const bool is_fresh = std::ranges::count(before, variable) > 0 &&

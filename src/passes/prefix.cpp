@@ -21,7 +21,7 @@ using analysis::Accumulation;
 /// A team takes this many light iterations. Heavier ones need more blocks to fill a device.
 constexpr std::int64_t team_block = 4096;
 constexpr int look_back_team = 256;
-constexpr double light_iteration = 256;
+constexpr double light_scan_iteration = 256;
 constexpr std::int64_t max_blocks = 1 << 18;
 constexpr std::int64_t max_cpu_tables = 512;
 /// With fewer blocks than this, one thread scans the totals of an array's element.
@@ -195,7 +195,7 @@ class Splitter {
     slice.fix_rounding();
     const bool has_teams =
         slice.written().empty() && !contains(function_, node.body, is_parallel) &&
-        analysis::cost_of(function_, node.body) <= light_iteration &&
+        analysis::cost_of(function_, node.body) <= light_scan_iteration &&
         std::none_of(shared.begin(), shared.end(), [&](Id id) { return b[id].is_array(); });
     const Op inner = has_teams ? Op::parallel : Op::counted;
     Blocks blocks(b, loop);

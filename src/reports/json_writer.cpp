@@ -11,10 +11,10 @@
 namespace treadle::reports {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string dump(const OrderedJson& json) {
+  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 struct Writer {
@@ -24,7 +24,7 @@ struct Writer {
   }
 
   template <class T>
-  static Json encode(const T& value) {
+  static OrderedJson encode(const T& value) {
     if constexpr (std::is_class_v<T>) {
       Writer writer;
       fields(value, writer);
@@ -34,30 +34,30 @@ struct Writer {
     }
   }
   template <class T>
-  static Json encode(const std::vector<T>& values) {
-    Json array = Json::array();
+  static OrderedJson encode(const std::vector<T>& values) {
+    OrderedJson array = OrderedJson::array();
     for (const T& value : values) array.push_back(encode(value));
     return array;
   }
   template <class T>
-  static Json encode(const std::optional<T>& value) {
-    return value ? encode(*value) : Json();
+  static OrderedJson encode(const std::optional<T>& value) {
+    return value ? encode(*value) : OrderedJson();
   }
-  static Json encode(const std::string& text) { return text; }
-  static Json encode(const std::map<std::string, std::string>& texts) { return texts; }
-  static Json encode(profile::Kind kind) { return word_for(kind); }
-  static Json encode(const profile::Span& span) {
+  static OrderedJson encode(const std::string& text) { return text; }
+  static OrderedJson encode(const std::map<std::string, std::string>& texts) { return texts; }
+  static OrderedJson encode(profile::Kind kind) { return word_for(kind); }
+  static OrderedJson encode(const profile::Span& span) {
     const auto rounded = [](double seconds) { return std::round(seconds * 1e9) / 1e9; };
-    Json array = {span.site, span.track, rounded(span.begin),
-                  rounded(std::max(span.begin, span.end))};
+    OrderedJson array = {span.site, span.track, rounded(span.begin),
+                         rounded(std::max(span.begin, span.end))};
     if (span.calls != 1) array.insert(array.end(), {span.calls, rounded(span.busy)});
     return array;
   }
 
-  Json object = Json::object();
+  OrderedJson object = OrderedJson::object();
 };
 
-void add_derived_figures(const profile::Profile& profile, Json& sites) {
+void add_derived_figures(const profile::Profile& profile, OrderedJson& sites) {
   const std::vector<profile::Totals> totals = profile::totals_of(profile);
   for (std::size_t i = 0; i < totals.size(); ++i) {
     sites[i]["totals"] = {{"device_seconds", totals[i].device_seconds},
@@ -65,7 +65,7 @@ void add_derived_figures(const profile::Profile& profile, Json& sites) {
                           {"transfer_seconds", totals[i].transfer_seconds},
                           {"transfers", totals[i].transfers},
                           {"transferred_bytes", totals[i].transferred_bytes}};
-    Json& entry = sites[i]["limit"];
+    OrderedJson& entry = sites[i]["limit"];
     if (const auto limit = profile::limit_of(profile, profile.sites[i])) {
       entry = {{"arithmetic", limit->arithmetic},
                {"operations", limit->operations},
@@ -81,16 +81,16 @@ void add_derived_figures(const profile::Profile& profile, Json& sites) {
 
 std::string json_string(std::string_view text) { return dump(text); }
 
-std::string valid_utf8(std::string_view text) { return Json::parse(dump(text)); }
+std::string valid_utf8(std::string_view text) { return OrderedJson::parse(dump(text)); }
 
 std::string to_json(const profile::Profile& profile) {
-  Json json = Writer::encode(profile);
+  OrderedJson json = Writer::encode(profile);
   add_derived_figures(profile, json["sites"]);
   std::string text =
       fmt::format("{{\n\"format\": \"{}\",\n\"version\": {}", format_name, format_version);
   // A line for each element keeps the file small, and easy to search.
   for (const auto& member : json.items()) {
-    const Json& value = member.value();
+    const OrderedJson& value = member.value();
     text += fmt::format(",\n\"{}\": ", member.key());
     if (!value.is_array() || value.empty()) {
       text += dump(value);

@@ -9,8 +9,6 @@
 namespace treadle::syntax {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::array keywords{"break", "const",  "continue", "else", "extern", "false", "fn",
                               "for",   "if",     "import",   "in",   "inout",  "let",   "parallel",
                               "pub",   "return", "struct",   "true", "var",    "while"};
@@ -47,7 +45,7 @@ class Lexer {
       }
     }
     start_ = at_;
-    add(Kind::end, "");
+    add(Token::Kind::end, "");
     return std::move(tokens_);
   }
 
@@ -64,7 +62,7 @@ class Lexer {
     ++at_;
   }
 
-  void add(Kind kind, std::string_view text) {
+  void add(Token::Kind kind, std::string_view text) {
     tokens_.push_back({kind, here(), std::string(text), std::exchange(documentation_, {})});
   }
 
@@ -107,7 +105,7 @@ class Lexer {
     while (is_word(peek())) ++at_;
     const std::string_view text = here().text();
     const bool reserved = std::find(keywords.begin(), keywords.end(), text) != keywords.end();
-    add(reserved ? Kind::keyword : Kind::name, text);
+    add(reserved ? Token::Kind::keyword : Token::Kind::name, text);
   }
 
   bool digits(std::string_view allowed) {
@@ -120,7 +118,7 @@ class Lexer {
 
   void number() {
     constexpr std::string_view decimal = "0123456789";
-    Kind kind = Kind::integer;
+    Token::Kind kind = Token::Kind::integer;
     bool well_formed = true;
     if (sees("0x") || sees("0b")) {
       const bool hexadecimal = peek(1) == 'x';
@@ -130,12 +128,12 @@ class Lexer {
       digits(decimal);
       const bool names_part = !tokens_.empty() && tokens_.back().where.text() == ".";
       if (!names_part && peek() == '.' && peek(1) != '.' && !is_letter(peek(1))) {
-        kind = Kind::real;
+        kind = Token::Kind::real;
         ++at_;
         digits(decimal);
       }
       if (peek() == 'e' || peek() == 'E') {
-        kind = Kind::real;
+        kind = Token::Kind::real;
         at_ += peek(1) == '-' || peek(1) == '+' ? 2 : 1;
         well_formed = digits(decimal);
       }
@@ -170,14 +168,14 @@ class Lexer {
       text += "\n\t\"\\"[escape];
     }
     ++at_;
-    add(Kind::string, text);
+    add(Token::Kind::string, text);
   }
 
   void symbol() {
     for (const std::string_view symbol : symbols) {
       if (!sees(symbol)) continue;
       at_ += symbol.size();
-      return add(Kind::symbol, symbol);
+      return add(Token::Kind::symbol, symbol);
     }
     const auto byte = static_cast<unsigned char>(text_[at_++]);
     const bool printable = byte > ' ' && byte < 0x7F;

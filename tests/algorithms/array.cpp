@@ -11,7 +11,7 @@ namespace {
 using Words = std::vector<std::uint32_t>;
 using Indices = std::vector<std::int64_t>;
 
-const Program& program() {
+const Program& array_program() {
   static const Program compiled = Program::compile(R"(
       import array;
 
@@ -76,8 +76,8 @@ TEST_ON_DEVICES(Array, Scans) {
     SCOPED_TRACE(n);
     const Words x = words(n);
     const auto reals = samples(n, [](std::uint64_t bits) { return float(bits % 7) - 3; });
-    const Value got =
-        call(program(), "scans", {{"x", Value::array(x)}, {"reals", Value::array(reals)}}, device);
+    const Value got = call(array_program(), "scans",
+                           {{"x", Value::array(x)}, {"reals", Value::array(reals)}}, device);
     Words wanted(n);
     std::partial_sum(x.begin(), x.end(), wanted.begin(), compose);
     EXPECT_TRUE(holds(got.fields()[2], wanted));
@@ -103,8 +103,8 @@ TEST_ON_DEVICES(Array, Filters) {
         kept.push_back(x[i]);
         places.push_back(i);
       }
-      const Value got =
-          call(program(), "filters", {{"x", Value::array(x)}, {"limit", Value::of(limit)}}, device);
+      const Value got = call(array_program(), "filters",
+                             {{"x", Value::array(x)}, {"limit", Value::of(limit)}}, device);
       EXPECT_TRUE(holds(got.fields()[0], kept));
       EXPECT_TRUE(holds(got.fields()[1], places));
     }
@@ -126,7 +126,7 @@ TEST_ON_DEVICES(Array, ReductionsOfRows) {
         if (n > 0) tops.push_back(std::max_element(row, row + n, is_less) - row);
       }
       const Value got =
-          call(program(), "rows",
+          call(array_program(), "rows",
                {{"x", Value::array(x)}, {"m", Value::of(m)}, {"n", Value::of(n)}}, device);
       EXPECT_TRUE(holds(got.fields()[0], sums));
       EXPECT_TRUE(holds(got.fields()[1], chains));
@@ -150,13 +150,13 @@ TEST_ON_DEVICES(Array, ReductionsAlongTheMiddle) {
                               {"outer", Value::of(outer)},
                               {"n", Value::of(n)},
                               {"inner", Value::of(inner)}};
-    EXPECT_TRUE(holds(call(program(), "middle", arguments, device), wanted));
+    EXPECT_TRUE(holds(call(array_program(), "middle", arguments, device), wanted));
   }
 }
 
 TEST_ON_DEVICES(Array, TheFirstExtremesPassOverNan) {
   const auto extremes = [&](const std::vector<float>& x) {
-    return call(program(), "extremes", {{"x", Value::array(x)}}, device);
+    return call(array_program(), "extremes", {{"x", Value::array(x)}}, device);
   };
   for (const std::int64_t n : lengths_for(device)) {
     auto x = samples(n + 1, [](std::uint64_t bits) { return float(bits % 5000); });
@@ -174,8 +174,8 @@ TEST_ON_DEVICES(Array, TheFirstExtremesPassOverNan) {
 
 TEST_ON_DEVICES(Array, SegmentsOfEveryMixOfLengths) {
   const auto segments = [&](const Words& x, const Indices& starts) {
-    return call(program(), "segments", {{"x", Value::array(x)}, {"starts", Value::array(starts)}},
-                device);
+    return call(array_program(), "segments",
+                {{"x", Value::array(x)}, {"starts", Value::array(starts)}}, device);
   };
   for (const std::int64_t n : lengths_for(device)) {
     const Words x = words(n);
@@ -209,7 +209,7 @@ TEST_ON_DEVICES(Array, Searches) {
       upper.push_back(std::ranges::upper_bound(sorted, value) - sorted.begin());
     }
     const Value got =
-        call(program(), "bounds",
+        call(array_program(), "bounds",
              {{"sorted", Value::array(sorted)}, {"values", Value::array(values)}}, device);
     EXPECT_TRUE(holds(got.fields()[0], lower)) << n;
     EXPECT_TRUE(holds(got.fields()[1], upper)) << n;

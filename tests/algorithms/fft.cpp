@@ -11,7 +11,7 @@ namespace {
 using Complex = std::complex<double>;
 using Signal = std::vector<Complex>;
 
-const Program& program() {
+const Program& fft_program() {
   static const Program compiled = Program::compile(R"(
       import fft;
 
@@ -77,7 +77,7 @@ template <class Real>
 Value by_treadle(const std::string& name, const Signal& x, const Shape& shape,
                  const Device& device) {
   const std::vector<std::complex<Real>> given(x.begin(), x.end());
-  return call(program(), name,
+  return call(fft_program(), name,
               {{"x", Value::array(given)},
                {"m", Value::of(shape[0])},
                {"n", Value::of(shape[1])},

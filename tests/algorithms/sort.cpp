@@ -8,7 +8,7 @@
 namespace treadle::testing {
 namespace {
 
-const Program& program() {
+const Program& sort_program() {
   static const Program compiled = Program::compile(R"(
       import sort;
 
@@ -33,7 +33,7 @@ template <class Make>
 void expect_sorted(const Device& device, const Make& make) {
   for (const std::int64_t n : lengths_for(device)) {
     auto keys = samples(n, make);
-    const Value got = call(program(), "sorted", {{"keys", Value::array(keys)}}, device);
+    const Value got = call(sort_program(), "sorted", {{"keys", Value::array(keys)}}, device);
     std::stable_sort(keys.begin(), keys.end());
     EXPECT_TRUE(holds(got, keys)) << n;
   }
@@ -48,7 +48,7 @@ void expect_ordered(const Device& device, const Make& make) {
     std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
       return comes_before(keys[a], keys[b]);
     });
-    EXPECT_TRUE(holds(call(program(), "order", {{"keys", Value::array(keys)}}, device), order))
+    EXPECT_TRUE(holds(call(sort_program(), "order", {{"keys", Value::array(keys)}}, device), order))
         << n;
   }
 }

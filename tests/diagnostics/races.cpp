@@ -11,7 +11,7 @@ struct Twin {
   std::string to;
 };
 
-std::string diagnostics_of(const std::string& body) {
+std::string diagnostics_of_body(const std::string& body) {
   return error_of([&] {
     Program::compile(
         "pub fn f(inout x: [n]f32, inout a: [h, w]f32, source: [_]f32, keys: [_]i64, s: i64, "
@@ -24,13 +24,13 @@ std::string diagnostics_of(const std::string& body) {
 }
 
 void expect_proved(const std::string& body, const std::vector<Twin>& twins) {
-  EXPECT_EQ(diagnostics_of(body), "");
+  EXPECT_EQ(diagnostics_of_body(body), "");
   for (const Twin& twin : twins) {
     std::string changed = body;
     const std::size_t at = changed.find(twin.from);
     ASSERT_NE(at, std::string::npos) << twin.from;
     changed.replace(at, twin.from.size(), twin.to);
-    const std::string error = diagnostics_of(changed);
+    const std::string error = diagnostics_of_body(changed);
     EXPECT_NE(error.find("[race]"), std::string::npos) << changed << "\n" << error;
   }
 }
@@ -297,7 +297,7 @@ TEST(Races, Promises) {
 
 TEST(Races, MessagesShowBothUsesAndTheWayOut) {
   const auto expect_parts = [](const std::string& body, const std::vector<std::string>& parts) {
-    const std::string error = diagnostics_of(body);
+    const std::string error = diagnostics_of_body(body);
     for (const std::string& part : parts) EXPECT_NE(error.find(part), std::string::npos) << error;
   };
   expect_parts("var c = 0; parallel i in 0..n { x[i] = f32(prefix_add(c, 1) + c); }",

@@ -9,7 +9,7 @@ namespace treadle::formats {
 namespace {
 
 const Type signal = Type::complex_of(Scalar::f32, {any_size});
-const Value sample = Value::array<std::complex<double>>({{1, -2}, {0.5, 3}});
+const Value two_numbers = Value::array<std::complex<double>>({{1, -2}, {0.5, 3}});
 
 TEST(Complex, JsonHasPairsOrReals) {
   expect_all(
@@ -19,7 +19,7 @@ TEST(Complex, JsonHasPairsOrReals) {
        {"[[1, 2, 3]]", "a.json, at [0]: the length is 3, but must be 2"},
        {"[[[1], 2]]", "a.json, at [0][0]: expected a part of a complex number, but found an array"},
        {R"([{"re": 1}])", "a.json, at [0]: expected `[re, im]` or a number, but found an object"}});
-  EXPECT_EQ(abridge(sample, signal), "[1.0-2.0i, 0.5+3.0i]\n");
+  EXPECT_EQ(abridge(two_numbers, signal), "[1.0-2.0i, 0.5+3.0i]\n");
 }
 
 TEST(Complex, CsvHasOneCellOrTwoNamedColumns) {
@@ -33,16 +33,16 @@ TEST(Complex, CsvHasOneCellOrTwoNamedColumns) {
         "a.csv:1: error: `[_]c32` needs one row or one column, but the table is 2 by 2; or head "
         "two columns `re` and `im`"},
        {"1\n1+2\n", "a.csv:2: error: cell 1: `1+2` is not a complex number, such as 1.5-2i"}});
-  EXPECT_EQ(write_csv(sample, signal), "1.0-2.0j\n0.5+3.0j\n");
+  EXPECT_EQ(write_csv(two_numbers, signal), "1.0-2.0j\n0.5+3.0j\n");
   const Type modes{
       .shape = {any_size}, .name = "Mode", .field_names = {"z"}, .fields = {signal.element()}};
-  const std::string table = write_csv(Value::record({"z"}, {sample}), modes);
+  const std::string table = write_csv(Value::record({"z"}, {two_numbers}), modes);
   EXPECT_EQ(table, "z.re,z.im\n1.0,-2.0\n0.5,3.0\n");
   EXPECT_EQ(outcome("a.csv", table, modes), R"([{"z": [1.0, -2.0]}, {"z": [0.5, 3.0]}])");
 }
 
 TEST(Complex, NpyConvertsButDropsNoPart) {
-  const std::string file = write_npy(sample, signal);
+  const std::string file = write_npy(two_numbers, signal);
   EXPECT_NE(file.find("'<c16'"), std::string::npos);
   EXPECT_EQ(read_npy(file, generic({any_size}), "a.npy").type().spelling(), "[2]c64");
   expect_all("a.npy", signal,

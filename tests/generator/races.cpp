@@ -55,7 +55,7 @@ void expect_the_watcher_to_see_each_kind(const Device&) {
             "iteration 1 writes `x[0]`, which iteration 0 writes");
 }
 
-const bool tests_are_added =
+const bool races_are_added =
     testing::add_device_tests("Mutants", "PatternsAreProved", expect_patterns_to_be_proved,
                               {"ref"}) &&
     testing::add_device_tests("Mutants", "NoneThatIsAcceptedRaces",

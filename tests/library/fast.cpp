@@ -11,7 +11,7 @@ namespace {
 
 enum class Fast : std::uint8_t { exp, exp2, log, log2, sin, cos };
 
-const Program& program() {
+const Program& fast_program() {
   static const Program compiled = Program::compile(R"(
       @fast
       pub fn each(x: [n]f32) -> ([6, n]f32, bool) {
@@ -34,7 +34,7 @@ struct Results {
 
 Results results_of(Fast function, const std::vector<float>& x, const Device& device) {
   Arguments arguments{{"x", Value::array(x)}};
-  const Value result = program().call("each", arguments, device);
+  const Value result = fast_program().call("each", arguments, device);
   const auto row =
       result.fields()[0].elements<float>().subspan(static_cast<int>(function) * x.size(), x.size());
   return {{row.begin(), row.end()}, result.fields()[1].as<bool>()};

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double deviations = 5;
 
-const Program& program() {
+const Program& random_program() {
   static const Program compiled = Program::compile(R"(
       import random;
 
@@ -88,7 +88,7 @@ Value draws(const Device& device, std::int64_t rows, std::int64_t columns,
                       {"columns", Value::of(columns)},
                       {"seed_step", Value::of(seed_step)},
                       {"index_step", Value::of(index_step)}};
-  return program().call("draws", arguments, device);
+  return random_program().call("draws", arguments, device);
 }
 
 template <class T>
@@ -99,7 +99,7 @@ std::vector<T> listed(const Value& value) {
 template <class T>
 std::vector<T> below(const Device& device, T bound, std::int64_t rows) {
   Arguments arguments{{"bound", Value::of(bound)}, {"rows", Value::of(rows)}};
-  return listed<T>(program().call("below", arguments, device));
+  return listed<T>(random_program().call("below", arguments, device));
 }
 
 std::int64_t sample_count(const Device& device) {
@@ -247,7 +247,7 @@ TEST_ON_DEVICES(Random, ExponentialAndNormalHaveTheirDistributions) {
 TEST_ON_DEVICES(Random, SoHaveThoseInF64AcrossSeedsAndStreams) {
   const auto draw = [](const Device& on, std::int64_t rows) {
     Arguments arguments{{"rows", Value::of(rows)}};
-    return listed<double>(program().call("wide_draws", arguments, on));
+    return listed<double>(random_program().call("wide_draws", arguments, on));
   };
   const std::int64_t count = sample_count(device) / 2;
   const std::vector<double> all = draw(device, count);

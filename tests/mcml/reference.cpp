@@ -106,18 +106,18 @@ bool add_agreement(const std::string& name, std::int64_t photons,
 
 constexpr std::int64_t slab_photons = 80'000'000;
 constexpr std::int64_t skin_photons = 1'920'000;
-const std::vector<std::string> cpu{"cpu"};
+const std::vector<std::string> only_cpu{"cpu"};
 
-const bool are_added[] = {
-    add_agreement("01_skin633", skin_photons, cpu),
-    add_agreement("02_vandehulst", slab_photons, cpu),
-    add_agreement("03_giovanelli", 1'280'000, cpu),
-    add_agreement("04_glass_tissue_glass", 1'920'000, cpu),
-    add_agreement("05_g0", 3'200'000, cpu),
-    add_agreement("07_high_albedo", 128'000, cpu),
-    add_agreement("10_multirun_a", 1'280'000, cpu),
-    add_agreement("10_multirun_b", 1'920'000, cpu),
-    add_agreement("10_multirun_c", 640'000, cpu),
+const bool agreements_are_added[] = {
+    add_agreement("01_skin633", skin_photons, only_cpu),
+    add_agreement("02_vandehulst", slab_photons, only_cpu),
+    add_agreement("03_giovanelli", 1'280'000, only_cpu),
+    add_agreement("04_glass_tissue_glass", 1'920'000, only_cpu),
+    add_agreement("05_g0", 3'200'000, only_cpu),
+    add_agreement("07_high_albedo", 128'000, only_cpu),
+    add_agreement("10_multirun_a", 1'280'000, only_cpu),
+    add_agreement("10_multirun_b", 1'920'000, only_cpu),
+    add_agreement("10_multirun_c", 640'000, only_cpu),
     add_agreement("04_glass_tissue_glass", 128'000, testing::back_ends()),
     add_agreement("10_multirun_b", 256'000, testing::back_ends()),
 };
