@@ -10,7 +10,7 @@ namespace treadle::exporting {
 namespace {
 
 /// A name that C++, its library or the code around it has a use for gets an underscore.
-std::string identifier(const std::string& name) {
+std::string cpp_identifier(const std::string& name) {
   constexpr std::string_view taken =
       " alignas alignof alloca and and_eq asm assert auto bitand bitor bool case catch char "
       "char8_t "
@@ -40,7 +40,7 @@ std::string number_type(const Type& type) {
   return type.is_complex() ? fmt::format("std::complex<{}>", real) : real;
 }
 
-std::string literal(const Value& value) {
+std::string cpp_literal(const Value& value) {
   if (value.is_record()) return {};
   const std::string limits = fmt::format("std::numeric_limits<{}>::", number_type(value.type()));
   std::string text = decimal_literal(value, limits + "infinity()", limits + "quiet_NaN()");
@@ -61,9 +61,9 @@ class CppWriter {
  public:
   /// A namespace at the top could have the name of a function of the C library.
   CppWriter(const std::string& module, const std::vector<Overload>& overloads)
-      : module_(module), space_("tdl::" + identifier(module)) {
+      : module_(module), space_("tdl::" + cpp_identifier(module)) {
     for (const Overload& overload : overloads)
-      fields_by_struct_[identifier(overload.function->name)] = "a function";
+      fields_by_struct_[cpp_identifier(overload.function->name)] = "a function";
   }
 
   void add(const Overload& overload) {
@@ -76,7 +76,7 @@ class CppWriter {
     std::size_t next = runtime::number_types(result).size();
     for (const auto& parameter : parameters) {
       const std::string type = spelled(parameter.type, function.name + "_" + parameter.name);
-      const std::string name = identifier(parameter.name);
+      const std::string name = cpp_identifier(parameter.name);
       const bool is_number =
           parameter.type.kind != Type::Kind::record && !parameter.type.is_array();
       const bool is_numbers = parameter.type.kind != Type::Kind::record && !is_number;
@@ -95,7 +95,7 @@ class CppWriter {
     std::string with_defaults;
     bool is_trailing = true;
     for (std::size_t i = parameters.size(); i-- > 0;) {
-      const std::string fallback = literal(parameters[i].fallback);
+      const std::string fallback = cpp_literal(parameters[i].fallback);
       is_trailing = is_trailing && !fallback.empty();
       with_defaults.insert(
           0, fmt::format("\n    {}{},", declared[i], is_trailing ? " = " + fallback : ""));
@@ -103,7 +103,7 @@ class CppWriter {
     declared.emplace_back("const treadle::Device& treadle_device");
     const std::string type =
         result.is_nothing() ? "void" : spelled(result, function.name + "_result");
-    const std::string name = identifier(function.name);
+    const std::string name = cpp_identifier(function.name);
     declarations_ += fmt::format(
         "\n{}{} {}({}\n    const treadle::Device& = treadle::Device::open(),\n    const "
         "treadle::CallOptions& = {{}});\n",
@@ -137,7 +137,8 @@ class CppWriter {
 
  private:
   static std::string field_name(const Type& record, std::size_t i) {
-    return record.field_names.empty() ? fmt::format("_{}", i) : identifier(record.field_names[i]);
+    return record.field_names.empty() ? fmt::format("_{}", i)
+                                      : cpp_identifier(record.field_names[i]);
   }
 
   /// Declares a struct for each record in `type`. `role` names one that has no name.
@@ -156,7 +157,7 @@ class CppWriter {
     }
     const std::string stem = record_name(type, role);
     for (int number = 1;; ++number) {
-      const std::string name = identifier(number == 1 ? stem : stem + std::to_string(number));
+      const std::string name = cpp_identifier(number == 1 ? stem : stem + std::to_string(number));
       const auto [entry, is_new] = fields_by_struct_.emplace(name, fields);
       if (is_new) structs_ += fmt::format("\nstruct {} {{\n{}}};\n", name, fields);
       if (entry->second == fields) return fmt::format("::{}::{}", space_, name);

@@ -33,7 +33,7 @@ std::size_t convert_elements(std::span<const From> source, std::span<To> target)
   return source.size();
 }
 
-std::string place_of(std::size_t index, Shape shape) {
+std::string place_of_element(std::size_t index, Shape shape) {
   for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
     const auto size = static_cast<std::size_t>(*extent);
     *extent = static_cast<std::int64_t>(index % size);
@@ -42,7 +42,7 @@ std::string place_of(std::size_t index, Shape shape) {
   return shape.empty() ? "" : fmt::format(", at [{}]", fmt::join(shape, ", "));
 }
 
-std::string cause_of_refusal(Scalar from, Scalar to) {
+std::string cause_of_loss(Scalar from, Scalar to) {
   if (to == Scalar::boolean) return "is not 0 or 1, as bool needs";
   if (is_integer(to)) {
     return fmt::format("does not fit {}, which holds the whole numbers from {} to {}", name_of(to),
@@ -64,9 +64,9 @@ Value convert(const Value& array, Scalar type, const std::string& origin) {
     });
   });
   if (done == array.count()) return converted;
-  throw Error(fmt::format("{}{}: {} {}", origin, place_of(done, array.shape()),
+  throw Error(fmt::format("{}{}: {} {}", origin, place_of_element(done, array.shape()),
                           format_bits(from, read_element(from, array.bytes(), done)),
-                          cause_of_refusal(from, type)));
+                          cause_of_loss(from, type)));
 }
 
 Value convert_to_complex(const Value& array, Scalar part, const std::string& origin) {

@@ -146,7 +146,8 @@ TEST_F(RunCommand, AFaultInTheInputEndsWithOne) {
   expect_failure(run("zeros n=1.5"), 1, "the argument `n`: `1.5` is not a whole number");
   expect_failure(run("scale 'x=[1]' factor=0,5"), 1, "write a decimal point");
   expect_failure(run("scale x=absent.npy"), 1, "cannot read absent.npy: No such file");
-  expect_failure(run("scale x=a.txt"), 1, "needs JSON or a .npy, .csv, .json or .mtx file, not `a.txt`");
+  expect_failure(run("scale x=a.txt"), 1,
+                 "needs JSON or a .npy, .csv, .json or .mtx file, not `a.txt`");
   expect_failure(run("zeros n=2e14"), 1, "memory");
   expect_failure(treadle("run p.tdl noisy --device cuda:999"), 1, "cuda:999");
 }

@@ -32,7 +32,7 @@ struct Results {
   bool is_gpu;
 };
 
-Results results_of(Fast function, const std::vector<float>& x, const Device& device) {
+Results fast_results_of(Fast function, const std::vector<float>& x, const Device& device) {
   Arguments arguments{{"x", Value::array(x)}};
   const Value result = fast_program().call("each", arguments, device);
   const auto row =
@@ -60,9 +60,9 @@ struct Tolerance {
   double relative_rate = 0;
 };
 
-void expect_near(Fast function, double (*reference)(double), const std::vector<float>& x,
-                 Tolerance polynomial, Tolerance hardware, const Device& device) {
-  const Results results = results_of(function, x, device);
+void expect_within(Fast function, double (*reference)(double), const std::vector<float>& x,
+                   Tolerance polynomial, Tolerance hardware, const Device& device) {
+  const Results results = fast_results_of(function, x, device);
   const Tolerance allowed = results.is_gpu ? hardware : polynomial;
   for (std::size_t i = 0; i < x.size(); ++i) {
     const double exact = reference(x[i]);
@@ -77,17 +77,17 @@ void expect_near(Fast function, double (*reference)(double), const std::vector<f
 // The tolerances for hardware are loose: they show only that the right instruction is well used.
 TEST_ON_DEVICES(Fast, Exponentials) {
   const Tolerance hardware{.relative = 1e-6, .relative_rate = 2e-7};
-  expect_near(Fast::exp, std::exp, spread(device, -87, 88), {.relative = 5e-7}, hardware, device);
-  expect_near(Fast::exp2, std::exp2, spread(device, -126, 127), {.relative = 3e-7}, hardware,
-              device);
+  expect_within(Fast::exp, std::exp, spread(device, -87, 88), {.relative = 5e-7}, hardware, device);
+  expect_within(Fast::exp2, std::exp2, spread(device, -126, 127), {.relative = 3e-7}, hardware,
+                device);
 }
 
 TEST_ON_DEVICES(Fast, Logarithms) {
   const Tolerance polynomial{.relative = 1.5e-6};
   const Tolerance hardware{.absolute = 1e-6, .relative = 1e-6};
   for (const auto& x : {spread(device, 0.5, 2), spread(device, -124.9, 127.999, std::exp2)}) {
-    expect_near(Fast::log, std::log, x, polynomial, hardware, device);
-    expect_near(Fast::log2, std::log2, x, polynomial, hardware, device);
+    expect_within(Fast::log, std::log, x, polynomial, hardware, device);
+    expect_within(Fast::log2, std::log2, x, polynomial, hardware, device);
   }
 }
 
@@ -95,25 +95,25 @@ TEST_ON_DEVICES(Fast, SineAndCosine) {
   const Tolerance hardware{.absolute = 2e-6, .absolute_rate = 3e-7};
   for (const double end : {std::numbers::pi, 1e4}) {
     const std::vector<float> x = spread(device, -end, end);
-    expect_near(Fast::sin, std::sin, x, {.absolute = 1.1e-6, .absolute_rate = 3e-8}, hardware,
-                device);
-    expect_near(Fast::cos, std::cos, x, {.absolute = 3e-7, .absolute_rate = 3e-8}, hardware,
-                device);
+    expect_within(Fast::sin, std::sin, x, {.absolute = 1.1e-6, .absolute_rate = 3e-8}, hardware,
+                  device);
+    expect_within(Fast::cos, std::cos, x, {.absolute = 3e-7, .absolute_rate = 3e-8}, hardware,
+                  device);
   }
 }
 
 TEST_ON_DEVICES(Fast, SpecialValues) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   for (const Fast function : {Fast::exp, Fast::exp2}) {
-    EXPECT_EQ(results_of(function, {-infinity, -1e30F, -200, 0, 200, infinity}, device).values,
+    EXPECT_EQ(fast_results_of(function, {-infinity, -1e30F, -200, 0, 200, infinity}, device).values,
               std::vector<float>({0, 0, 0, 1, infinity, infinity}));
   }
   for (const Fast function : {Fast::log, Fast::log2}) {
-    EXPECT_EQ(results_of(function, {0, -0.0F, 1, infinity}, device).values,
+    EXPECT_EQ(fast_results_of(function, {0, -0.0F, 1, infinity}, device).values,
               std::vector<float>({-infinity, -infinity, 0, infinity}));
   }
   for (const Fast function : {Fast::exp, Fast::exp2, Fast::log, Fast::log2, Fast::sin, Fast::cos}) {
-    for (const float value : results_of(function, {NAN, -NAN}, device).values) {
+    for (const float value : fast_results_of(function, {NAN, -NAN}, device).values) {
       EXPECT_TRUE(std::isnan(value)) << "function " << static_cast<int>(function);
     }
   }

@@ -15,8 +15,8 @@ namespace treadle::runtime::cuda {
 namespace {
 
 /// A GPU, before it has a context.
-struct Hardware {
-  explicit Hardware(std::size_t number) {
+struct CudaHardware {
+  explicit CudaHardware(std::size_t number) {
     check(driver().cuDeviceGet(&id, static_cast<int>(number)), "find the device");
     check(driver().cuDeviceTotalMem_v2(&memory_bytes, id), "query the device");
   }
@@ -187,7 +187,7 @@ class CudaDevice : public GroupDevice {
     if (result != 0) check(result, "start the loop at " + launch.kernel.place);
   }
 
-  Hardware hardware_;
+  CudaHardware hardware_;
   Object context_ = nullptr;
   Object side_stream_ = nullptr;
   std::vector<void*> pointers_;
@@ -203,7 +203,7 @@ std::vector<Offer> offers() {
   std::vector<Offer> all;
   all.reserve(count);
   for (int number = 0; number < count; ++number) {
-    all.push_back({fmt::format("cuda:{}", number), Hardware(number).description(), true, true});
+    all.push_back({fmt::format("cuda:{}", number), CudaHardware(number).description(), true, true});
   }
   if (all.empty()) throw Error("the driver finds no GPU");
   return all;
