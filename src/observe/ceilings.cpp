@@ -50,8 +50,10 @@ class Bench {
     };
     seconds();
     // A call that the system interrupts seems long enough, so a second has to agree.
-    while ((seconds() < least_seconds || seconds() < least_seconds) && rounds < 1 << 24)
-      rounds *= 2;
+    for (int long_calls = 0; long_calls < 2 && rounds < 1 << 24;) {
+      long_calls = seconds() < least_seconds ? 0 : long_calls + 1;
+      if (long_calls == 0) rounds *= 2;
+    }
     double best = seconds();
     for (int trial = 1; trial < trials; ++trial) best = std::min(best, seconds());
     return rounds / best;
