@@ -71,9 +71,11 @@ def kernel_times(runner: Runner, _: Path) -> Iterator[Result]:
         whole = function["host_seconds"] - function["totals"]["compile_seconds"]
         return whole, busiest(profile, "kernel")["device_seconds"]
 
-    count, trial = 1000, 2000
-    seconds = min(runner.unprofiled_seconds(*call(100, trial)) for _ in range(5)) / 100
-    steps = round(trial * 100e-6 / seconds)
+    count, steps = 1000, 2000
+    # A launch has a fixed cost too, so one scaling of the steps would fall short of 100 µs.
+    for _scaling in range(6):
+        seconds = min(runner.unprofiled_seconds(*call(count, steps)) for _ in range(8)) / count
+        steps = round(steps * 100e-6 / seconds)
     rounds = [
         (runner.unprofiled_seconds(*call(count, steps)), *profiled(count + 1), *profiled(1))
         for _ in range(ROUNDS)
