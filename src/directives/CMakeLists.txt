@@ -3,6 +3,8 @@ target_include_directories(treadle_directives PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
 treadle_preloaded(treadle_hook EXPORTS open open64 SOURCES hook.cpp)
 target_link_libraries(treadle_hook PRIVATE treadle_directives)
+# Fortified headers, which are Ubuntu's default, define `open` themselves.
+target_compile_options(treadle_hook PRIVATE -U_FORTIFY_SOURCE)
 
 # A folder with this header alone, which can go on any include path without hiding another.
 set(header ${PROJECT_SOURCE_DIR}/include/treadle/profile.h)

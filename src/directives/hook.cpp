@@ -71,7 +71,7 @@ int open_source(const char* path, int flags, va_list rest) {
 }  // namespace
 }  // namespace treadle::directives
 
-// Under its own name here, since the C library's headers may define `open` inline.
+// Under names of their own, since the C library's headers declare these.
 extern "C" int hooked_open(const char* path, int flags, ...) __asm__("open");
 extern "C" int hooked_open64(const char* path, int flags, ...) __asm__("open64")
     __attribute__((alias("open")));
