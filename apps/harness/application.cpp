@@ -20,13 +20,17 @@ void DeviceOptions::declare(Options& options) {
                }});
   options.whole_number("--threads", "Threads on the CPU (default: one for each core)", threads_, 1,
                        max_threads);
+  options.flag("--no-vendor", "Run Treadle's own code in place of cuBLAS, OpenBLAS and the like",
+               no_vendor_);
 }
 
 Device DeviceOptions::open() const {
   Device device = Device::open(name_, static_cast<int>(threads_.value_or(0)));
   if (name_ == "auto") note(fmt::format("device: {} ({})", device.name(), device.description()));
-  return device;
+  return no_vendor_ ? device.without_vendor() : device;
 }
+
+bool DeviceOptions::uses_vendor() const { return !no_vendor_ && Device::open("ref").uses_vendor(); }
 
 void Application::declare(Options& options) {
   declare_own(options);

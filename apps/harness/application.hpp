@@ -10,20 +10,22 @@
 
 namespace treadle::harness {
 
-/// `--device` and `--threads`.
+/// `--device`, `--threads` and `--no-vendor`.
 class DeviceOptions {
  public:
   void declare(Options& options);
   /// For `auto`, says on standard error which device it chose.
   Device open() const;
-  bool was_chosen() const { return name_ != "auto" || threads_; }
+  bool was_chosen() const { return name_ != "auto" || threads_ || no_vendor_; }
+  bool uses_vendor() const;
 
  private:
   std::string name_ = "auto";
   std::optional<std::uint64_t> threads_;
+  bool no_vendor_ = false;
 };
 
-/// A command with `--device`, `--threads`, `--json`, `--demo` and `--profile`.
+/// A command with the DeviceOptions, `--json`, `--demo` and `--profile`.
 class Application : public Command {
  public:
   void declare(Options& options) final;

@@ -109,7 +109,7 @@ NB_MODULE(_core, module) {
       .def_ro("available", &DeviceListing::available);
   nb::class_<Device>(module, "Device")
       .def_static("open", Device::open, Unlocked())
-
+      .def("without_vendor", &Device::without_vendor)
       .def_static("list", Device::list, Unlocked())
       .def_prop_ro("name", &Device::name);
   nb::class_<Program>(module, "Program")

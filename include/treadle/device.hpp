@@ -31,6 +31,10 @@ class Device {
   /// The device that was chosen, never `auto`.
   const std::string& name() const { return name_; }
   const std::string& description() const { return description_; }
+  /// The same device with `is_provided` false, so that Treadle's own code runs in place of vendor
+  /// libraries. `open` gives such a one if the environment has `TREADLE_NO_VENDOR=1`.
+  Device without_vendor() const;
+  bool uses_vendor() const { return uses_vendor_; }
   /// Like `Value::borrow`, for an address of this CUDA device that is a multiple of 16. Calls run
   /// on CUDA's default stream, and have ended when they return.
   Value borrow(const Type& type, std::uint64_t address, std::shared_ptr<void> lender = {}) const;
@@ -45,6 +49,7 @@ class Device {
   std::string name_;
   std::string description_;
   std::shared_ptr<runtime::Device> backend_;
+  bool uses_vendor_ = true;
 };
 
 }  // namespace treadle

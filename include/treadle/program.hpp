@@ -43,6 +43,8 @@ struct CallOptions {
   /// Lets another thread end the call, even in an endless loop. That takes code of its own, which
   /// polls. An OpenCL device first ends the kernel that it is running.
   std::stop_token stop;
+  /// False has the effect of `Device::without_vendor`, for this call.
+  bool uses_vendor = true;
 };
 
 /// The IR, the kernels for a kind of device, or the C++ that launches them.
@@ -77,8 +79,8 @@ class Program {
   /// How each of its loops runs on a device, or on a kind of device that need not be present.
   std::string explain(const std::string& name, const Device& device,
                       const Arguments& arguments = {}) const;
-  std::string explain(const std::string& name, EmitTarget target,
-                      const Arguments& arguments = {}) const;
+  std::string explain(const std::string& name, EmitTarget target, const Arguments& arguments = {},
+                      bool uses_vendor = true) const;
 
  private:
   struct State;

@@ -33,10 +33,12 @@ typedef struct TreadleRuntime {
   int (*print)(TreadleCall*, const TreadleWord* record);
   int (*fail)(TreadleCall*, const TreadleWord* record);
 
-  /// A routine of an `extern fn` is four texts: its provider, its name, a letter for the result
-  /// and for each argument, and the place of the call.
+  /// A routine of an `extern fn` is texts that end at a null: its name, a letter for the result
+  /// and for each argument, a letter for each directive, the place of the call, and its providers.
   int (*foreign)(TreadleCall*, const char* const* routine, const TreadleWord* arguments);
-  int (*is_provided)(const char* provider);
+  int (*is_provided)(TreadleCall*, const char* const* routine);
+  /// `device.threads`.
+  int (*threads)(TreadleCall*);
   /// Whether the caller has asked for the call to end.
   int (*is_stopped)(TreadleCall*);
   /// Only in code that is being profiled: control has come to a numbered point.

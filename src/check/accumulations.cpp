@@ -98,7 +98,7 @@ void Scope::mark_associative(const syntax::Declaration& declaration) {
   };
   const char* fault =
       !instance_.is_associative ? "`@commutative` goes with `@associative`"
-      : declaration.parameters.size() != 2 || !joins(0) || !joins(1) || declaration.provider
+      : declaration.parameters.size() != 2 || !joins(0) || !joins(1) || declaration.is_extern()
           ? "`@associative` stands before a function of two values with the type of its result"
       : !can_be_joined(instance_.result) ? "`@associative` needs a type of at most 32 numbers"
                                          : nullptr;

@@ -53,12 +53,13 @@ Type with_common_extents(Type type, const Type& other, const Type* hint) {
 Term device_property(const syntax::Node& node) {
   static const std::map<std::string, ir::Op> properties{{"is_gpu", ir::Op::is_gpu},
                                                         {"lanes", ir::Op::device_lanes},
-                                                        {"on_chip_bytes", ir::Op::on_chip_bytes}};
+                                                        {"on_chip_bytes", ir::Op::on_chip_bytes},
+                                                        {"threads", ir::Op::host_threads}};
   const auto found = properties.find(node.text);
   if (found == properties.end()) {
     throw Diagnostic("unknown-field", node.where,
                      fmt::format("`device` has no field `{}`", node.text),
-                     "it has `is_gpu`, `lanes` and `on_chip_bytes`");
+                     "it has `is_gpu`, `lanes`, `on_chip_bytes` and `threads`");
   }
   const Scalar type = found->second == ir::Op::is_gpu ? Scalar::boolean : Scalar::i64;
   Term term{Kind::device, Type::of(type), node.where};

@@ -23,21 +23,60 @@ void require(bool holds, const Location& where, const std::string& rule, const c
   if (!holds) throw Diagnostic("bad-extern", where, "an `extern fn` " + rule, hint);
 }
 
+Term routine_term(Kind kind, Type type, Definition function, std::string symbol,
+                  const Location& where) {
+  Routine routine{std::move(symbol)};
+  for (const syntax::Node& provider : function->providers) {
+    require(!provider.text.empty(), provider.where, "needs a provider");
+    routine.providers.push_back(located(*function.module, provider.text));
+  }
+  for (const syntax::Node& directive : function->directives) {
+    if (directive.text == "cuda") routine.traits += Routine::cuda;
+    if (directive.text == "once") routine.traits += Routine::once;
+  }
+  Term term{kind, std::move(type), where};
+  term.routine = std::make_shared<const Routine>(std::move(routine));
+  return term;
+}
+
+Term is_provided_term(Definition function, const Location& where) {
+  return routine_term(Kind::is_provided, Type::of(Scalar::boolean), function, function->name,
+                      where);
+}
+
 }  // namespace
 
-Term Scope::routine(Kind kind, Definition function, const Location& where) const {
-  Term term{kind, kind == Kind::is_provided ? Type::of(Scalar::boolean) : instance_.result, where};
-  term.pieces = {located(*function.module, function->provider.text), function->name};
-  return term;
+std::string Scope::symbol_of(const syntax::Declaration& declaration) {
+  const std::vector<std::string>& generics = declaration.type_parameters;
+  require(generics.size() <= 1, declaration.where, "has at most one type parameter");
+  std::optional<std::string> symbol;
+  for (const Node& directive : declaration.directives) {
+    if (directive.text != "symbol") continue;
+    if (directive.children.size() != generics.size() + 1 ||
+        directive.last().kind != syntax::Kind::string ||
+        (!generics.empty() && !type_called(directive[0]))) {
+      throw Diagnostic("bad-directive", directive.where,
+                       generics.empty() ? "`@symbol` takes a name in quotes"
+                                        : "`@symbol` takes a type and a name in quotes");
+    }
+    if (!generics.empty() && *type_called(directive[0]) != types_.at(generics[0])) continue;
+    require(!symbol, directive.where, "has one `@symbol` for each type");
+    symbol = directive.last().text;
+  }
+  if (symbol || generics.empty()) return symbol.value_or(declaration.name);
+  const std::string type = types_.at(generics[0]).spelling();
+  throw Diagnostic("bad-extern", declaration.where,
+                   fmt::format("`{}` has no symbol for `{}`", declaration.name, type),
+                   fmt::format("write `@symbol({}, \"name\")` before it", type));
 }
 
 Term Scope::extern_body(const syntax::Declaration& declaration, Term fallback) {
   const Location where = declaration.where;
-  require(!declaration.provider.text.empty(), declaration.provider.where, "needs a provider");
-  require(declaration.type_parameters.empty(), where, "cannot be generic");
+  const Definition function{&module_, &declaration};
   require(instance_.result.is_nothing() || instance_.result.is_scalar(), declaration.type.where,
           "gives one scalar or nothing", "pass an array for it to fill, as `inout`");
-  Term call = routine(Kind::foreign, {&module_, &declaration}, where);
+  Term call =
+      routine_term(Kind::foreign, instance_.result, function, symbol_of(declaration), where);
   std::size_t reals = 0;
   for (std::size_t i = 0; i < instance_.parameters.size(); ++i) {
     const Variable& parameter = instance_.parameter(i);
@@ -46,6 +85,8 @@ Term Scope::extern_body(const syntax::Declaration& declaration, Term fallback) {
     require(type.kind == Type::Kind::scalar || (type.is_complex() && is_pointer),
             declaration.parameters[i].type.where, "takes scalars and arrays of numbers",
             "pass each field by itself, and a complex number as `[1]c32`");
+    require(type.is_scalar() || !call.routine->has(Routine::once),
+            declaration.parameters[i].type.where, "that runs `@once` takes only scalars");
     reals += !is_pointer && is_float(type.scalar) ? 1 : 0;
     require(i < Routine::max_arguments && reals <= Routine::max_reals, parameter.where,
             fmt::format("has at most {} parameters, {} of them floats", Routine::max_arguments,
@@ -53,13 +94,11 @@ Term Scope::extern_body(const syntax::Declaration& declaration, Term fallback) {
     call.operands.push_back({Kind::variable, type, parameter.where});
     call.operands.back().number = instance_.parameters[i].variable;
   }
-  instance_.is_extern = true;
   if (!call.type.is_nothing()) call = make_term(Kind::leave_function, {}, where, std::move(call));
   if (fallback) {
     instance_.returns_early = true;
-    call = make_term(Kind::conditional, {}, where,
-                     routine(Kind::is_provided, {&module_, &declaration}, where), std::move(call),
-                     std::move(fallback));
+    call = make_term(Kind::conditional, {}, where, is_provided_term(function, where),
+                     std::move(call), std::move(fallback));
   }
   return make_term(Kind::block, {}, where, std::move(call), Term());
 }
@@ -68,9 +107,9 @@ Term Scope::is_provided(const Node& node) {
   const Node& name = *arguments_of(node, 1, 1)[0];
   const bool is_named = name.kind == syntax::Kind::name || name.kind == syntax::Kind::member;
   const Definition function = is_named ? global(name) : Definition();
-  if (!function || !function->provider)
+  if (!function || !function->is_extern())
     throw Diagnostic("bad-extern", name.where, "`is_provided` takes the name of an `extern fn`");
-  return routine(Kind::is_provided, function, node.where);
+  return is_provided_term(function, node.where);
 }
 
 }  // namespace treadle::check

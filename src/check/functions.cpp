@@ -108,6 +108,7 @@ void Scope::function(const syntax::Declaration& declaration, const Specialisatio
   instance_.result = std::move(result.type);
   instance_.result_sizes = std::move(result.sizes);
   mark_associative(declaration);
+  instance_.is_extern = declaration.is_extern();
   for (const Node& directive : declaration.directives)
     apply_directive(directive, instance_.mode, nullptr);
   if (!declaration.body) {
@@ -124,7 +125,7 @@ void Scope::function(const syntax::Declaration& declaration, const Specialisatio
   const bool ends_in_return =
       statements.size() > 1 && statements[statements.size() - 2].kind == Kind::leave_function;
   instance_.returns_early = returns_.size() > (ends_in_return ? 1 : 0);
-  if (declaration.provider) instance_.body = extern_body(declaration, std::move(instance_.body));
+  if (declaration.is_extern()) instance_.body = extern_body(declaration, std::move(instance_.body));
 }
 
 }  // namespace treadle::check

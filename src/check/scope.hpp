@@ -149,7 +149,7 @@ class Scope {
   Term fold(const Node& node);
 
   // foreign.cpp
-  Term routine(Kind kind, Definition function, const Location& where) const;
+  std::string symbol_of(const syntax::Declaration& declaration);
   Term extern_body(const syntax::Declaration& declaration, Term fallback);
   Term is_provided(const Node& node);
 

@@ -233,6 +233,10 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   }
   if (name == "associative" || name == "commutative")
     return require(statement == nullptr, "stands before a function");
+  if (name == "cuda" || name == "once" || name == "symbol") {
+    require(statement == nullptr && instance_.is_extern, "stands before an `extern fn`");
+    return require(name == "symbol" || count == 0, "takes no arguments");
+  }
   if (name == "team") {
     const std::int64_t size =
         count == 1 ? constant_as(Type::of(Scalar::i64), directive[0]).value.as<std::int64_t>() : 0;
@@ -274,7 +278,7 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
     throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
                      suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
                                     "lanes", "disjoint", "profile", "progress", "unfilled",
-                                    "associative", "commutative"}));
+                                    "associative", "commutative", "cuda", "once", "symbol"}));
   }
   require(count == 0, "takes no arguments");
 }

@@ -40,8 +40,8 @@ enum class Kind {
   device,       // `op` is the property
   atomic,       // place, expected?, value; `op`, and `combine` for `Op::atomic`
   exchange,     // place, value
-  foreign,      // arguments; `pieces` are the provider and the name
-  is_provided,  // the same `pieces`
+  foreign,      // arguments; `routine`
+  is_provided,  // `routine`
 
   sizes,     // for an array type its extents, each `absent` when free; for a tuple, sizes?...
   new_size,  // in a parameter's sizes: binds the variable `number`
@@ -81,8 +81,9 @@ struct Term {
   std::size_t number = 0;
   Value value;
   const Instance* callee = nullptr;
-  const Instance* fast_callee = nullptr;  ///< stands in for `callee` under `@fast`
-  std::vector<std::string> pieces;        ///< the text around the values of a message
+  const Instance* fast_callee = nullptr;   ///< stands in for `callee` under `@fast`
+  std::shared_ptr<const Routine> routine;  ///< without its passing and place
+  std::vector<std::string> pieces;         ///< the text around the values of a message
   Mode mode;
   ir::Pins pins;
   std::vector<Term> promised;  ///< the variables that `@disjoint` names

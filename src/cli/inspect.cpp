@@ -120,9 +120,10 @@ class Explain final : public Show {
   std::string text(const Program& program, const std::string& function,
                    const Arguments& arguments) override {
     if (!target_ && !device_) device_ = device_options_.open();
-    return fmt::format("== {}\n{}", function.empty() ? "the tests" : function,
-                       target_ ? program.explain(function, *target_, arguments)
-                               : program.explain(function, *device_, arguments));
+    return fmt::format(
+        "== {}\n{}", function.empty() ? "the tests" : function,
+        target_ ? program.explain(function, *target_, arguments, device_options_.uses_vendor())
+                : program.explain(function, *device_, arguments));
   }
 
   harness::DeviceOptions device_options_;

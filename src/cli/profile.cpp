@@ -48,7 +48,8 @@ class Profile final : public harness::Command {
     if (!command_ && !diff_ && !is_saved()) return of_function();
     if (!call_.outputs.empty() || call_.device.was_chosen() || profiling_.has_count())
       refuse(
-          "-o, --device, --threads and --count are for a Treadle program; --report saves a "
+          "-o, --device, --threads, --no-vendor and --count are for a Treadle program; --report "
+          "saves a "
           "profile");
     if (command_) return of_command();
     diff_ ? compare() : show_saved();

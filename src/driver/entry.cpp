@@ -4,6 +4,7 @@
 #include "interpret/interpret.hpp"
 #include "ir/inspect.hpp"
 #include "passes/explain.hpp"
+#include "passes/providers.hpp"
 #include "runtime/cpp_compiler.hpp"
 
 namespace treadle::driver {
@@ -73,8 +74,12 @@ Slots Entry::call(const Slots& arguments, const Device& device, const CallOption
   return interpret::interpret(*reference_, arguments, options);
 }
 
-std::string Entry::explain(const Target& target) {
-  return passes::explain(split_for(target), target);
+std::string Entry::explain(const Target& target, bool uses_vendor) {
+  ir::Function function = lowered_.as_written;
+  const std::string unused = passes::settle_providers(function, target, uses_vendor);
+  return unused +
+         passes::explain(passes::split_for(target, std::move(function), lowered_.accumulations),
+                         target);
 }
 
 std::string Entry::emit(EmitTarget wanted) {

@@ -21,7 +21,7 @@ class Entry {
 
   Slots call(const Slots& arguments, const Device& device, const CallOptions& options);
   std::string emit(EmitTarget target);
-  std::string explain(const Target& target);
+  std::string explain(const Target& target, bool uses_vendor);
 
   const passes::Split& split_for(const Target& target);
 

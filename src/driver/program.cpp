@@ -43,8 +43,10 @@ struct Program::State {
                                                        driver::facts_of(target)));
   }
 
-  std::string explain(const std::string& name, const Arguments& arguments, const Target& target) {
-    return compiling([&] { return entry_to_show(name, arguments, target).explain(target); });
+  std::string explain(const std::string& name, const Arguments& arguments, const Target& target,
+                      bool uses_vendor) {
+    return compiling(
+        [&] { return entry_to_show(name, arguments, target).explain(target, uses_vendor); });
   }
 
   /// What all the calls of a function with the same key have in common.
@@ -124,7 +126,7 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
   return state_->compiling([&] {
     const State::Binding& binding = state_->binding_for(signature, arguments, facts_of(device));
     return runtime::call_through(binding.interface, arguments, device, [&](const Slots& slots) {
-      return binding.entry->call(slots, device, runtime::completed(options));
+      return binding.entry->call(slots, device, runtime::completed(options, device));
     });
   });
 }
@@ -133,7 +135,7 @@ void Program::run_test(std::size_t index, const Device& device, const CallOption
   if (index >= tests().size()) throw Error(fmt::format("there is no test number {}", index));
   state_->compiling([&] {
     state_->entry(state_->front_end.tests(facts_of(device)))
-        .call({{index}}, device, runtime::completed(options));
+        .call({{index}}, device, runtime::completed(options, device));
   });
 }
 
@@ -151,15 +153,15 @@ std::string Program::explain(const std::string& name, const Device& device,
                              const Arguments& arguments) const {
   if (!device.backend()) return "The reference interpreter runs every loop in order.\n";
   return state_->explain(name.empty() ? name : function(name).name, arguments,
-                         device.backend()->target);
+                         device.backend()->target, device.uses_vendor());
 }
 
-std::string Program::explain(const std::string& name, EmitTarget target,
-                             const Arguments& arguments) const {
+std::string Program::explain(const std::string& name, EmitTarget target, const Arguments& arguments,
+                             bool uses_vendor) const {
   if (target == EmitTarget::ir || target == EmitTarget::host)
     throw Error("loops can be explained for cpu, cuda or opencl");
   return state_->explain(name.empty() ? name : function(name).name, arguments,
-                         driver::target_to_show(target));
+                         driver::target_to_show(target), uses_vendor);
 }
 
 }  // namespace treadle

@@ -54,13 +54,20 @@ class HostPrinter : public Printer {
     line(fmt::format("{{ const u64 words[] = {{{}0}};", words));
   }
 
+  /// Gives the name of the array that it declares.
+  std::string declare_routine(const Node& node) {
+    std::string texts;
+    for (const std::string& text : function_.routines[node.number].texts())
+      texts += quoted(text) + ", ";
+    std::string array = fmt::format("routine_{}_texts", routines_++);
+    line(fmt::format("static const char* const {}[] = {{{}nullptr}};", array, texts));
+    return array;
+  }
+
   void foreign(const Node& node) {
-    const Routine& routine = function_.routines[node.number];
+    const std::string routine = declare_routine(node);
     open_words(node.operands);
-    line(fmt::format("  const char* const routine[] = {{{}, {}, {}, {}}};",
-                     quoted(routine.provider), quoted(routine.name), quoted(routine.passing),
-                     quoted(routine.place)));
-    line("  if (!runtime->foreign(call, routine, words)) return; }");
+    line(fmt::format("  if (!runtime->foreign(call, {}, words)) return; }}", routine));
   }
 
   void launch(const Node& node) {
@@ -86,8 +93,8 @@ class HostPrinter : public Printer {
       case Op::launch: return launch(node);
       case Op::foreign: return foreign(node);
       case Op::is_provided:
-        return define(id, fmt::format("runtime->is_provided({})",
-                                      quoted(function_.routines[node.number].provider)));
+        return define(id, fmt::format("runtime->is_provided(call, {})", declare_routine(node)));
+      case Op::host_threads: return define(id, "runtime->threads(call)");
       case Op::fail:
       case Op::print:
         return line(fmt::format("{{ {} if (!runtime->{}(call, words)) return; }}", record(node),
@@ -102,6 +109,7 @@ class HostPrinter : public Printer {
   }
 
   int handles_ = 0;
+  int routines_ = 0;
 };
 
 }  // namespace

@@ -140,8 +140,10 @@ class Translator {
     manifest.messages = split.host.messages;
     ir::Function host = split.host;
     // The export will run where this machine's paths mean nothing.
-    for (Routine& routine : host.routines)
-      routine.provider = std::filesystem::path(routine.provider).filename();
+    for (Routine& routine : host.routines) {
+      for (std::string& provider : routine.providers)
+        provider = std::filesystem::path(provider).filename();
+    }
     std::string text = localised("\n" + emit::host_function(host, emit::Audience::reader));
     for (std::size_t i = 0; i < variants.size(); ++i) {
       std::string kernels;

@@ -149,7 +149,7 @@ Value Function::call(Arguments& arguments, const Device& device, const CallOptio
   Instance& instance = state_->instance_for(arguments, device.backend());
   return runtime::call_through(
       instance.manifest.interface, arguments, device, [&](const Slots& slots) {
-        return instance.executable->call(slots, runtime::completed(options));
+        return instance.executable->call(slots, runtime::completed(options, device));
       });
 }
 

@@ -24,7 +24,7 @@ namespace exported {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, kind, constants, interface, messages, kernels)
 
 /// It covers the numbers of the enumerations and `treadle/runtime.h` too.
-constexpr int version = 1;
+constexpr int version = 2;
 
 std::string write_manifest(const Manifest& manifest) {
   nlohmann::json json = manifest;
@@ -34,8 +34,8 @@ std::string write_manifest(const Manifest& manifest) {
 
 Manifest read_manifest(std::string_view text) {
   const auto json = nlohmann::json::parse(text);
-  if (const int written = json.at("version"); written > version) {
-    throw Error(fmt::format("this export has version {}, and the runtime reads only up to {}",
+  if (const int written = json.at("version"); written != version) {
+    throw Error(fmt::format("this export has version {}, and the runtime reads {}; export it again",
                             written, version));
   }
   return json;

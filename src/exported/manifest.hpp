@@ -20,7 +20,7 @@ struct Manifest {
 };
 
 std::string write_manifest(const Manifest& manifest);
-/// Throws an Error for one of a later version.
+/// Throws an Error for one of another version.
 Manifest read_manifest(std::string_view text);
 
 std::string constant_text(const Value& number);

@@ -236,7 +236,10 @@ class Interpreter {
         if (operand(0).bits == 0) throw Error(text(node, 1));
         break;
       case Op::print: options_.print(text(node, 0)); break;
-      case Op::is_provided: cell.bits = function_.routines[node.number].is_provided(); break;
+      case Op::is_provided:
+        cell.bits = function_.routines[node.number].is_provided({false, options_.uses_vendor});
+        break;
+      case Op::host_threads: cell.bits = 1; break;
       case Op::foreign: {
         std::vector<Routine::Argument> arguments;
         for (const Id id : node.operands) {

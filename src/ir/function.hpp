@@ -76,7 +76,7 @@ struct Node {
     return effect() <= Effect::reads || op == Op::ticket || op == Op::prefix || is_atomic() ||
            op == Op::scatter_atomic || op == Op::has_failed || op == Op::poll ||
            op == Op::any_in_step || op == Op::count_in_step || op == Op::barrier_vote ||
-           op == Op::shuffle || op == Op::is_provided || op == Op::leads;
+           op == Op::shuffle || op == Op::is_provided || op == Op::host_threads || op == Op::leads;
   }
   Id target() const { return static_cast<Id>(number); }
   /// The indices of an access.

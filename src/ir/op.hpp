@@ -80,6 +80,7 @@ namespace treadle::ir {
   X(result, acts, 1, own)            /* a scalar or an array; number: the slot */                 \
   X(foreign, acts, -1, own)          /* result array?, arguments; number: the routine */          \
   X(is_provided, acts, 0, own)       /* number: the routine */                                    \
+  X(host_threads, acts, 0, own) \
   X(branch, controls, 1, own)        /* condition; body, otherwise */                             \
   X(block, controls, 0, own)                                                                      \
   X(loop, controls, 0, own)          /* repeats its body until an exit */                         \

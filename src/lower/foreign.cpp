@@ -13,10 +13,11 @@ Parts Lowering::foreign(const Term& term) {
   if (parallel_depth_ > 0) {
     throw Diagnostic(
         "bad-extern", is_call || frame_->instance->is_extern ? where : term.where,
-        fmt::format("`{}` is an `extern fn`, which runs only on the host", term.pieces[1]),
+        fmt::format("`{}` is an `extern fn`, which runs only on the host", term.routine->name),
         "use it outside every `parallel`, and on whole arrays");
   }
-  Routine routine{term.pieces[0], term.pieces[1], "", where.place()};
+  Routine routine = *term.routine;
+  routine.place = where.place();
   const auto append = [&](ir::Node node) {
     node.number = function_.routines.size();
     function_.routines.push_back(routine);
@@ -44,7 +45,12 @@ Parts Lowering::foreign(const Term& term) {
       operands.push_back(element(builder_, given));
       continue;
     }
-    routine.passing += parameter.is_assignable() ? Routine::modify : Routine::read;
+    if (routine.has(Routine::cuda) && parameter.type.is_array()) {
+      routine.passing +=
+          parameter.is_assignable() ? Routine::modify_on_device : Routine::read_on_device;
+    } else {
+      routine.passing += parameter.is_assignable() ? Routine::modify : Routine::read;
+    }
     if (given.is_whole() && !given.shape.empty() && function_[given.storage].op != Op::table) {
       operands.push_back(given.storage);
       continue;
@@ -59,6 +65,15 @@ Parts Lowering::foreign(const Term& term) {
   append({.op = Op::foreign, .operands = std::move(operands)});
   for (const auto& [place, copy] : copied_back) write(place, copy);
   return result;
+}
+
+Parts Lowering::host_threads(const Term& term) {
+  if (parallel_depth_ > 0) {
+    throw Diagnostic("bad-extern", term.where, "`device.threads` is known only on the host",
+                     "read it before the `parallel`");
+  }
+  const ir::Id count = builder_.append({.op = Op::host_threads, .type = Scalar::i64});
+  return {scalar_tensor(Scalar::i64, count)};
 }
 
 }  // namespace treadle::lower

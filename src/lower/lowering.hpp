@@ -135,6 +135,7 @@ class Lowering {
 
   // foreign.cpp
   Parts foreign(const Term& term);
+  Parts host_threads(const Term& term);
 
   // junctions.cpp
   Junction open_junction(const Type& type, std::vector<Ids> shapes, const std::string& name);

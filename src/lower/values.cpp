@@ -75,6 +75,7 @@ Parts Lowering::view(const Term& term) {
     case Kind::fold: return fold(term);
     case Kind::extent: return {scalar_tensor(Scalar::i64, view(term[0])[0].shape[term.number])};
     case Kind::device:
+      if (term.op == ir::Op::host_threads) return host_threads(term);
       return {scalar_tensor(term.type.scalar, builder_.pure(term.op, term.type.scalar, {}))};
     case Kind::atomic:
     case Kind::exchange: return {scalar_tensor(term.type.scalar, atomic(term))};

@@ -206,12 +206,27 @@ class Paragraph {
   std::string text_;
 };
 
+std::string routine_paragraph(const Function& host, Id call) {
+  const Routine& routine = host.routines[host[call].number];
+  const std::string* provider = routine.provider();
+  std::string text =
+      fmt::format("{}  {:12}`{}` of {}, which is {}\n", heading_of(host[call]), "calls",
+                  routine.name, provider != nullptr ? *provider : routine.providers[0],
+                  provider != nullptr ? "installed" : "absent");
+  walk(host, host.body, [&](Id, const Node& node) {
+    if (node.op == Op::branch && node.where.text().starts_with("if ") &&
+        nodes_in(host, node.body).contains(call))
+      text += fmt::format("  {:12}`{}`\n", "when", opening_of(node.where).substr(3));
+  });
+  return text;
+}
+
 }  // namespace
 
 std::string explain(const Split& split, const Target& target) {
   Names paragraphs;
   std::set<Id> on_device;
-  walk(split.host, split.host.body, [&](Id, const Node& node) {
+  walk(split.host, split.host.body, [&](Id id, const Node& node) {
     if (node.op == Op::acquire && target.has_groups() && on_device.erase(node.operands[0]) > 0) {
       add_once(paragraphs,
                fmt::format("{}: the host waits for the device, to use {}\n", node.where.place(),
@@ -228,10 +243,7 @@ std::string explain(const Split& split, const Target& target) {
       add_once(paragraphs, fmt::format("{}  {:12}in order on the host, as {}\n", heading_of(node),
                                        "runs", node.name));
     } else if (node.op == Op::foreign) {
-      const Routine& routine = split.host.routines[node.number];
-      add_once(paragraphs, fmt::format("{}  {:12}`{}` of {}, which is {}\n", heading_of(node),
-                                       "calls", routine.name, routine.provider,
-                                       routine.is_provided() ? "installed" : "absent"));
+      add_once(paragraphs, routine_paragraph(split.host, id));
     }
   });
   if (paragraphs.empty()) return "All of it runs on the host.\n";

@@ -6,8 +6,6 @@
 #include <chrono>
 #include <utility>
 
-#include "base/routine.hpp"
-
 namespace treadle::runtime {
 namespace {
 
@@ -122,21 +120,16 @@ const TreadleRuntime& Call::verbs() {
           },
       .foreign =
           [](TreadleCall* call, const char* const* texts, const Bits* words) {
-            return guarded(call, [&](Call& self) {
-              const Routine routine{texts[0], texts[1], texts[2], texts[3]};
-              std::vector<Routine::Argument> arguments;
-              for (const char& mode : routine.passing) {
-                if (mode == Routine::nothing) continue;
-                const bool is_array = &mode == routine.passing.data() || mode == Routine::read ||
-                                      mode == Routine::modify;
-                const Bits word = words[arguments.size()];
-                arguments.push_back({word, is_array ? self.arrays_[word].get() : nullptr});
-              }
-              self.finish();
-              routine.call(arguments);
-            });
+            return guarded(call,
+                           [&](Call& self) { self.foreign(Routine::from_texts(texts), words); });
           },
-      .is_provided = [](const char* provider) -> int { return Routine{provider}.is_provided(); },
+      .is_provided = [](TreadleCall* call, const char* const* texts) -> int {
+        const Call& self = *reinterpret_cast<Call*>(call);
+        return Routine::from_texts(texts).is_provided(
+            {self.device_.target.dialect == Target::Dialect::cuda, self.options_.uses_vendor});
+      },
+      .threads =
+          [](TreadleCall* call) { return reinterpret_cast<Call*>(call)->device_.host_threads(); },
       .is_stopped = [](TreadleCall* call) -> int {
         return reinterpret_cast<Call*>(call)->options_.stop.stop_requested();
       },
@@ -199,6 +192,25 @@ Slot& Call::result(int slot) {
 
 std::string Call::text(const Bits* record) const {
   return executable_.message(record[0]).format(record + 1);
+}
+
+void Call::foreign(const Routine& routine, const Bits* words) {
+  std::vector<Routine::Argument> arguments;
+  for (const char& mode : routine.passing) {
+    if (mode == Routine::nothing) continue;
+    const bool is_array =
+        &mode == routine.passing.data() || (mode != Routine::integer && mode != Routine::real);
+    const Bits word = words[arguments.size()];
+    arguments.push_back({word, is_array ? arrays_[word].get() : nullptr});
+  }
+  // A routine must not be given what a failed kernel has left.
+  finish();
+  if (options_.stop.stop_requested()) throw Stopped();
+  if (!routine.has(Routine::cuda) || !device_.enter_cuda_context()) return routine.call(arguments);
+  routine.call(arguments, device_.allocator());
+  // It may have queued work, which a profile is to count as its own.
+  ++launches_pending_;
+  if (device_.observer != nullptr) finish();
 }
 
 void Call::launch(std::size_t number, std::int64_t iterations, const Bits* words) {

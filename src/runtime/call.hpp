@@ -3,6 +3,7 @@
 
 #include <exception>
 
+#include "base/routine.hpp"
 #include "runtime/executable.hpp"
 
 namespace treadle::runtime {
@@ -28,6 +29,7 @@ class Call {
   void copy(int target, int source);
   void move(int target, int source);
   Slot& result(int slot);
+  void foreign(const Routine& routine, const Bits* words);
   void launch(std::size_t number, std::int64_t iterations, const Bits* words);
   void start(const Launch& launch);
   void launch_in_slices(Launch slice);

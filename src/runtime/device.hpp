@@ -75,6 +75,10 @@ class Device {
   virtual std::unique_ptr<DeviceMemory> adopt(std::uint64_t) { return nullptr; }
   /// Waits for the work of other libraries too.
   virtual void synchronise() {}
+  /// Lets another library queue work on this thread, if it is a CUDA device.
+  virtual bool enter_cuda_context() { return false; }
+  /// How many of the host's threads its kernels use.
+  virtual int host_threads() const { return 1; }
   /// Null if the device has no queue. There is one at a time, and the device outlives it.
   virtual std::unique_ptr<Stopwatch> stopwatch() { return nullptr; }
   /// Of the kernel that it has just started.

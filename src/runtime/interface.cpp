@@ -126,7 +126,8 @@ Value call_through(const Interface& interface, Arguments& arguments, const tread
   return result;
 }
 
-CallOptions completed(CallOptions options) {
+CallOptions completed(CallOptions options, const treadle::Device& device) {
+  options.uses_vendor = options.uses_vendor && device.uses_vendor();
   if (!options.print)
     options.print = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   return options;

@@ -36,6 +36,6 @@ Value call_through(const Interface& interface, Arguments& arguments, const tread
                    const std::function<Slots(const Slots&)>& run);
 
 /// With lines going to standard error, unless they have a taker.
-CallOptions completed(CallOptions options);
+CallOptions completed(CallOptions options, const treadle::Device& device);
 
 }  // namespace treadle::runtime

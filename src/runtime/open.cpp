@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
 
 #include "runtime/cpu/cpu.hpp"
@@ -124,6 +125,12 @@ std::uint64_t Device::address_of(Value& array) const {
   return array.buffer()->on_device(*backend_->allocator(), Use::modify).handle();
 }
 
+Device Device::without_vendor() const {
+  Device device = *this;
+  device.uses_vendor_ = false;
+  return device;
+}
+
 void Device::synchronise() const {
   if (backend_) backend_->synchronise();
 }
@@ -133,6 +140,9 @@ Device Device::open(const std::string& name, int threads) {
   if (threads < 0 || threads > max_threads)
     throw Error(fmt::format("there can be 1 to {} threads, not {}", max_threads, threads));
   Device device;
+  const char* no_vendor = std::getenv("TREADLE_NO_VENDOR");
+  device.uses_vendor_ =
+      no_vendor == nullptr || *no_vendor == 0 || std::string_view(no_vendor) == "0";
   device.name_ = "ref";
   device.description_ = interpreter;
   if (name == "ref") return device;

@@ -22,7 +22,7 @@ std::vector<Declaration> Grammar::module() {
 //                                 | "const" name (":" type)? "=" expression ";"
 //                                 | "tune" name "in" array ("where" expression)? ";"
 //                                 | "struct" name "{" (name ":" type),* "}"
-//                                 | ("extern" string)? "fn" name function
+//                                 | ("extern" string,+)? "fn" name function
 //                                 | "test" string block )
 Declaration Grammar::declaration() {
   using Is = Declaration::Kind;
@@ -31,9 +31,11 @@ Declaration Grammar::declaration() {
   if (result.documentation.empty()) result.documentation = peek().documentation;
   result.is_public = accept("pub");
   if (accept("extern")) {
-    if (peek().kind != Token::Kind::string)
-      expected("the provider in quotes", "write `extern \"libname.so\" fn ...`");
-    result.provider = leaf(Kind::string);
+    do {
+      if (peek().kind != Token::Kind::string)
+        expected("the provider in quotes", "write `extern \"libname.so\" fn ...`");
+      result.providers.push_back(leaf(Kind::string));
+    } while (accept(","));
     if (!sees("fn")) expected("`fn`");
   }
   if (!result.directives.empty() && !sees("fn") && !sees("test")) expected("a function");
@@ -83,7 +85,7 @@ void Grammar::function(Declaration& declaration) {
   expect("(");
   comma_list(")", [&] { declaration.parameters.push_back(parameter()); });
   if (accept("->")) declaration.type = type();
-  if (!declaration.provider || !accept(";")) declaration.body = block();
+  if (!declaration.is_extern() || !accept(";")) declaration.body = block();
 }
 
 // parameter = ("inout" | "const")? name ":" ("inout"? type ("=" expression)? | function_type)

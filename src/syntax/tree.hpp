@@ -82,7 +82,9 @@ struct Declaration {
   Node type;                          ///< of a constant or a result
   Node body;                          ///< a block, a constant's value, or a tune's array of choices
   Node condition;                     ///< the `where` of a tune
-  Node provider;                      ///< the text after `extern`; the body may then be absent
+  std::vector<Node> providers;        ///< the texts after `extern`; the body may then be absent
+
+  bool is_extern() const { return !providers.empty(); }
 };
 
 }  // namespace treadle::syntax

@@ -20,6 +20,26 @@ extern "libabsent.so" fn negated(inout x: [n]f32) -> i64 {
     return n;
 }
 
+@symbol(f32, "nextafterf") @symbol(f64, "nextafter")
+extern "libabsent.so", "libm.so.6" fn next<T>(x: T, toward: T) -> T;
+@once @symbol("take_ticket")
+extern "libroutines.so" fn ticket(kind: i32, inout negated: i64) -> i32;
+
+test "the type chooses the symbol, in the first provider that loads" {
+    print("{} {}", next(f32(1), 2), next(1.0, 2));  // prints: 1.0000001 1.0000000000000002
+}
+
+test "a routine that runs once repeats its outcome for the same arguments" {
+    var negated = 0;
+    for kind in 0..4 {
+        print("{} {}", ticket(i32(kind % 2), negated), negated);
+    }
+    // prints: 1 -1
+    // prints: 2 -2
+    // prints: 1 -1
+    // prints: 2 -2
+}
+
 test "arrays pass between kernels and the provider" {
     var m: [40, 2]f32;
     var x: [40]f32;
@@ -65,6 +85,53 @@ TEST_ON_DEVICES(Foreign, RoutinesAreCalled) {
   std::string expectations = source;
   expectations.replace(expectations.find("FOLDER"), 6, path.parent_path());
   expect_tests_hold(Program::load(path), expectations, device);
+}
+
+TEST_ON_DEVICES(Foreign, BodiesRunWhenVendorLibrariesAreOff) {
+  const Program program = Program::compile(
+      "extern \"libm.so.6\" fn cbrt(x: f64) -> f64 { return -1; }\n"
+      "pub fn f() -> f64 { return cbrt(8); }",
+      "p.tdl");
+  Arguments none;
+  EXPECT_EQ(program.call("f", none, device).as<double>(), 2);
+  EXPECT_EQ(program.call("f", none, device.without_vendor()).as<double>(), -1);
+  EXPECT_EQ(program.call("f", none, device, {.uses_vendor = false}).as<double>(), -1);
+  if (!device.backend()) return;
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "`cbrt` of libm.so.6", program.explain("f", device));
+  EXPECT_EQ(program.explain("f", device.without_vendor()),
+            "libm.so.6 is not used, as vendor libraries are turned off\n\n"
+            "All of it runs on the host.\n");
+}
+
+TEST_ON_DEVICES(Foreign, ACudaRoutineWorksBetweenKernelsInTheirMemory) {
+  const Program program = Program::compile(R"(
+@cuda @symbol("cuMemcpyDtoDAsync_v2")
+extern "libcuda.so.1" fn copy(inout target: [n]i32, source: [n]i32, bytes: i64, stream: u64) -> i32;
+pub fn f(n: i64) -> i32 {
+    var source: [n]i32;
+    var target: [n]i32;
+    source += 3;
+    assert(copy(target, source, 4 * n, 0) == 0);
+    return sum(target);
+}
+pub fn is_there() -> bool { return is_provided(copy); })",
+                                           "p.tdl");
+  const bool is_cuda = device.name().starts_with("cuda");
+  Arguments none;
+  EXPECT_EQ(program.call("is_there", none, device).as<bool>(), is_cuda);
+  Arguments length{{"n", Value::of(std::int64_t{1000})}};
+  const auto copy = [&] { EXPECT_EQ(program.call("f", length, device).as<std::int32_t>(), 3000); };
+  EXPECT_EQ(error_of(copy),
+            is_cuda
+                ? ""
+                : "p.tdl:8:12: error: `cuMemcpyDtoDAsync_v2` has no body, and needs a CUDA device");
+}
+
+TEST_ON_DEVICES(Foreign, TheHostKnowsItsThreads) {
+  const Program program = Program::compile("pub fn f() -> i64 { return device.threads; }", "p.tdl");
+  Arguments none;
+  EXPECT_EQ(program.call("f", none, Device::open(device.name(), 3)).as<std::int64_t>(),
+            device.name().starts_with("cpu") ? 3 : 1);
 }
 
 TEST_ON_DEVICES(Foreign, AMissingProviderIsNamedAtTheCall) {

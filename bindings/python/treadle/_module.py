@@ -12,7 +12,11 @@ from ._arguments import Arguments
 from ._array import Array, Capsule
 from ._core import Device, Error, Program, Signature, Type, Value
 
-open_device = cache(Device.open)
+
+@cache
+def open_device(name: str, threads: int, vendor: bool = True) -> Device:
+    device = Device.open(name, threads)
+    return device if vendor else device.without_vendor()
 
 
 def pickled(fields: Any) -> tuple[Any, ...]:
@@ -37,6 +41,7 @@ class Settings:
     device: str = "auto"
     threads: int = 0
     keep: bool = False
+    vendor: bool = True
     progress: Callable[[int, int], object] | None = None
 
 
@@ -82,7 +87,7 @@ class Function:
 
     def explain(self) -> str:
         """How each loop runs, as `treadle explain` tells it."""
-        device = open_device(self._settings.device, self._settings.threads)
+        device = open_device(self._settings.device, self._settings.threads, self._settings.vendor)
         return self._program.explain(self.__name__, device)
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
@@ -93,7 +98,9 @@ class Function:
         settings = self._settings
         follows = arguments.gpu is not None and settings.device in ("auto", "cuda")
         device = open_device(
-            f"cuda:{arguments.gpu}" if follows else settings.device, settings.threads
+            f"cuda:{arguments.gpu}" if follows else settings.device,
+            settings.threads,
+            settings.vendor,
         )
         result = self._program.call(self._signature, values, device, settings.progress)
         if self._writes:
@@ -191,17 +198,20 @@ class Module:
         *,
         threads: int | None = None,
         keep: bool | None = None,
+        vendor: bool | None = None,
         progress: Callable[[int, int], object] | None = None,
     ) -> "Module":
         """The same program with other settings.
 
         With `keep`, results are `treadle.Array`s. `progress` is told how many more iterations of a
-        `@progress` loop have ended, and how many there are.
+        `@progress` loop have ended, and how many there are. With `vendor=False`, Treadle's own code
+        runs in place of vendor libraries.
         """
         changes: dict[str, Any] = {
             "device": device,
             "threads": threads,
             "keep": keep,
+            "vendor": vendor,
             "progress": progress,
         }
         settings = replace(self._settings, **{k: v for k, v in changes.items() if v is not None})

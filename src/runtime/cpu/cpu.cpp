@@ -67,6 +67,7 @@ class CpuDevice : public Device {
     target.has_fma = instructions.has_fma;
   }
 
+  int host_threads() const override { return threads_; }
   DeviceAllocator* allocator() override { return nullptr; }
 
   std::unique_ptr<Module> load(const std::string& source,

@@ -64,6 +64,11 @@ class CudaDevice : public GroupDevice {
 
   void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
 
+  bool enter_cuda_context() override {
+    check(driver().cuCtxSetCurrent(context_), "enter the device's context");
+    return true;
+  }
+
   std::unique_ptr<Stopwatch> stopwatch() override { return make_stopwatch(context_); }
 
   KernelResources resources(const Launch& launch) override {

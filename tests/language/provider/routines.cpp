@@ -31,5 +31,11 @@ void turn(std::int32_t count, const std::complex<float>* z, std::complex<float>*
   for (std::int32_t i = 0; i < count; ++i) out[i] = z[i] * std::complex<float>(0, 1);
 }
 
+std::int32_t take_ticket(std::int32_t, std::int64_t* negated) {
+  static std::int32_t tickets = 0;
+  *negated = -++tickets;
+  return tickets;
+}
+
 std::int32_t version() { return 2; }
 }
