@@ -273,6 +273,10 @@ void Printer::construct(Id id, const Node& node) {
   }
   if (node.op == Op::counted) {
     const Node& index = function_[node.body[0]];
+    const auto is_constant = [&](Id bound) { return function_[bound].op == Op::constant; };
+    if (node.pins.unroll && dialect_.has_unroll_pragma &&
+        std::ranges::all_of(index.operands, is_constant))
+      line("#pragma unroll");
     line(fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{", name_of(index.type),
                      name(node.body[0]), value(index.operands[0]), value(index.operands[1])));
   } else {

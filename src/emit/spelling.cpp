@@ -9,19 +9,21 @@ namespace treadle::emit {
 using ir::Op;
 
 const Dialect& dialect_of(Target::Dialect dialect) {
-  static const Dialect cpp{"extern \"C\" void", "", "", "", "static const", true};
+  static const Dialect cpp{"extern \"C\" void", "", "", "", "static const", true, false};
   static const Dialect cuda{"extern \"C\" __global__ void __launch_bounds__({}, {})",
                             "",
                             "__shared__ ",
                             "",
                             "static __device__ const",
-                            false};
+                            false,
+                            true};
   static const Dialect opencl{"__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void",
                               "__global ",
                               "__local ",
                               "__local ",
                               "__constant",
-                              false};
+                              false,
+                              true};
   return dialect == Target::Dialect::cpp ? cpp : dialect == Target::Dialect::cuda ? cuda : opencl;
 }
 

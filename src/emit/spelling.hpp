@@ -16,6 +16,7 @@ struct Dialect {
   std::string_view on_chip_pointer;  ///< and of a pointer to one
   std::string_view table;
   bool signed_integers_wrap;
+  bool has_unroll_pragma;
 };
 
 const Dialect& dialect_of(Target::Dialect dialect);

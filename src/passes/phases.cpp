@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "analysis/cost.hpp"
 #include "passes/atomics.hpp"
 #include "passes/checks.hpp"
 #include "passes/schedule.hpp"
@@ -16,6 +17,9 @@ using namespace ir;
 
 constexpr std::int64_t max_unrolled_rounds = 16;
 constexpr std::size_t max_unrolled_nodes = 1200;
+constexpr std::size_t least_register_tile = 16;
+/// In nodes, of which about a third become instructions. These must stay in the cache.
+constexpr std::size_t max_unrolled_tile_loop = 12288;
 
 bool is_in_registers(const Node& array) {
   return array.op == Op::array && array.is_private && array.number > 0;
@@ -23,6 +27,22 @@ bool is_in_registers(const Node& array) {
 
 std::int64_t rounds_for(std::int64_t count, int team_size) {
   return (count + team_size - 1) / team_size;
+}
+
+/// Whether this is a short inner loop that updates a tile of registers. Unrolled, it reads for one
+/// round during the arithmetic of another. Vendors' compilers think it too large unless asked.
+bool updates_register_tile(const Function& function, const Node& loop) {
+  if (loop.op != Op::counted) return false;
+  const auto rounds = analysis::constant_rounds(function, loop.body[0]);
+  const std::set<Id> inside = nodes_in(function, loop.body);
+  if (!rounds || *rounds > max_unrolled_rounds ||
+      *rounds * inside.size() > max_unrolled_tile_loop ||
+      contains(function, loop.body, [](const Node& node) { return node.is_loop(); })) {
+    return false;
+  }
+  std::set<Id> carried = written_in(function, loop.body);
+  std::erase_if(carried, [&](Id id) { return function[id].is_array() || inside.contains(id); });
+  return carried.size() >= least_register_tile;
 }
 
 class Phase {
@@ -109,6 +129,7 @@ class Phase {
     Region nodes;
     b_.inside(nodes, [&] { clone(b_, function_, loop_.statements(), indices); });
     rewrite(function_, nodes, [&](Builder& b, Id id, Node& node) {
+      if (team_.size > 1 && updates_register_tile(function_, node)) node.pins.unroll = true;
       if (!node.is_access()) return id;
       const Id storage = node.operands[0];
       if (is_in_registers(function_[storage])) {
