@@ -9,7 +9,7 @@ add_executable(precompile precompile.cpp)
 target_link_libraries(precompile PRIVATE treadle_export)
 
 # treadle_precompile(NAME): gives treadle_NAME the export `treadle_code_NAME` of NAME.tdl, so that
-# the application's users need no compiler.
+# the application's users need no compiler. A generic function is exported for f32 and f64.
 function(treadle_precompile name)
   treadle_code_files(outputs ${CMAKE_CURRENT_BINARY_DIR} ${name})
   add_custom_command(OUTPUT ${outputs}

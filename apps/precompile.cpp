@@ -6,13 +6,34 @@
 #include "base/files.hpp"
 #include "export/translation.hpp"
 
+namespace treadle {
+namespace {
+
+Arguments in_doubles(const Signature& function) {
+  Arguments arguments;
+  for (const Parameter& parameter : function.parameters) {
+    if (parameter.type.kind != Type::Kind::parameter) continue;
+    Shape shape = parameter.type.shape;
+    std::ranges::replace(shape, any_size, 0);
+    arguments[parameter.name] = Value::zeros(Scalar::f64, shape);
+  }
+  return arguments;
+}
+
+}  // namespace
+}  // namespace treadle
+
 int main(int count, char** words) try {
   using namespace treadle;
   if (count != 3) throw Error("usage: precompile NAME FOLDER");
   const std::string name = words[1];
   const Program program = Program::library(name);
   std::vector<exporting::Request> requests;
-  for (const Signature& function : program.functions()) requests.push_back({&function});
+  for (const Signature& function : program.functions()) {
+    requests.push_back({&function});
+    // That makes a type parameter `f32`.
+    if (!function.type_parameters.empty()) requests.push_back({&function, in_doubles(function)});
+  }
   const auto read = [&](check::Modules & modules) -> auto& { return *modules.library(name); };
   for (const auto& [file, text] : exporting::translate(read, name, requests).files)
     write_file(std::filesystem::path(words[2]) / file, text);

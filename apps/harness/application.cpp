@@ -57,7 +57,7 @@ Value OwnFunction::call(Arguments& arguments, const Device& device,
   if (device.backend() && !observe::is_profiled(device))
     return precompiled_.call(arguments, device, options);
   std::call_once(is_read_, [&] { source_ = Program::library(module_); });
-  return source_->call(name_, arguments, device, options);
+  return source_->call(name_.substr(0, name_.find('<')), arguments, device, options);
 }
 
 }  // namespace treadle::harness

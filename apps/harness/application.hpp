@@ -50,7 +50,7 @@ class Application : public Command {
 };
 
 /// A function of an application's module. It runs the code that the build exported, except on the
-/// interpreter and under the profiler, which need its source.
+/// interpreter and under the profiler, which need its source. A generic one is named as `add<f32>`.
 class OwnFunction {
  public:
   OwnFunction(const TreadleCode* const* code, std::string module, std::string name)

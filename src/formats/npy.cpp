@@ -231,6 +231,14 @@ Value read_npy(std::string_view contents, const Type& type, const std::string& o
   return convert(array, type.scalar, origin);
 }
 
+Type npy_type(std::string_view contents, const std::string& origin) try {
+  const Header header = take_header(contents);
+  return (header.is_complex ? Type::complex_of : Type::of)(
+      header.is_half ? Scalar::f32 : header.scalar, header.shape);
+} catch (const Error& cause) {
+  throw Error(fmt::format("{}: {}", origin, cause.what()));
+}
+
 bool npy_holds(const Type& type) { return type.kind != Type::Kind::record; }
 
 std::string write_npy(const Value& value, const Type&) {

@@ -1,0 +1,165 @@
+// `treadle matrix`: checks the words and the output, reads the files, and reports on the result.
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "formats/csv.hpp"
+#include "formats/json.hpp"
+#include "formats/numbers.hpp"
+#include "harness/application.hpp"
+#include "harness/output.hpp"
+#include "matrix/files.hpp"
+#include "matrix/operations.hpp"
+
+namespace treadle::matrix {
+namespace {
+
+using harness::UsageError;
+
+constexpr const char* sample_name = "hilbert.csv";
+constexpr const char* sample = "60,30,20\n30,20,15\n20,15,12\n";
+
+/// What follows each operation.
+const std::map<std::string, std::vector<std::string>> forms{{"add", {"A", "B"}},
+                                                            {"scale", {"A", "NUMBER"}},
+                                                            {"transpose", {"A"}},
+                                                            {"multiply", {"A", "B"}},
+                                                            {"inverse", {"A"}}};
+
+Value factor_of(const std::string& text, Scalar type) try {
+  formats::Elements number(Type::of(type));
+  number.append(text);
+  if (!std::isfinite(std::bit_cast<double>(formats::parse_number(text, Scalar::f64))))
+    throw Error(fmt::format("{} is not finite", formats::quote(text)));
+  return number.finish({});
+} catch (const Error& cause) {
+  throw Error(fmt::format("the number to scale by: {}", cause.what()));
+}
+
+std::string warning_for(const std::string& name, double condition, Scalar type) {
+  const bool is_single = type == Scalar::f32;
+  const int digits = is_single ? 7 : 16;
+  return fmt::format(
+      "warning: {} is nearly singular: its condition number is {:.1e}, so the inverse may have "
+      "lost "
+      "{} of its {} digits{}",
+      name, condition, std::lround(std::log10(condition)), digits,
+      is_single ? "; --type f64 keeps more" : "");
+}
+
+class Matrix : public harness::Application {
+ public:
+  std::string summary() const override {
+    return "Add, scale, transpose, multiply or invert dense matrices";
+  }
+
+  void run() override {
+    if (wants_demo() && !words_.empty()) throw UsageError("--demo takes no operation and no files");
+    if (wants_demo()) words_ = {"inverse", sample_name};
+    const std::vector<std::string> paths = checked_paths();
+    if (!output_.empty()) {
+      format_of(output_);
+      harness::require_outputs({output_}, paths);
+    }
+    const std::vector<Operand> operands = read_operands(paths);
+    const Device device = open_device();
+
+    const auto start = std::chrono::steady_clock::now();
+    const Answer answer = compute(words_[0], operands, device);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+    if (answer.is_doubtful)
+      harness::note(warning_for(paths[0], *answer.condition, answer.result.scalar()));
+    if (!output_.empty())
+      formats::save(format_of(output_), output_, answer.result, answer.result.type());
+    harness::print(wants_json() ? json_of(answer, device, time.count())
+                                : text_of(answer, time.count()));
+  }
+
+ private:
+  void declare_own(harness::Options& options) override {
+    options.texts("WORDS", "",
+                  "add A B, scale A NUMBER, transpose A, multiply A B or inverse A, where A and B "
+                  "are .npy, .csv, .mtx or .json files",
+                  words_);
+    options.text("-o,--output", "FILE",
+                 "The result, in any of those formats (default: print it as CSV)", output_);
+    options.add({"--type", "TYPE", "f32 or f64 (default: f64, unless every file is an .npy of f32)",
+                 harness::Option::Count::optional, [this](const std::string& name) {
+                   if (name != "f32" && name != "f64")
+                     throw Error(fmt::format("{} is neither f32 nor f64", formats::quote(name)));
+                   type_ = name == "f32" ? Scalar::f32 : Scalar::f64;
+                 }});
+  }
+
+  std::vector<std::string> checked_paths() const {
+    const auto form = words_.empty() ? forms.end() : forms.find(words_[0]);
+    if (form == forms.end()) {
+      throw UsageError(fmt::format(
+          "{}give add, scale, transpose, multiply or inverse, as in `treadle matrix inverse A.csv "
+          "-o X.csv`, or --demo",
+          words_.empty() ? ""
+                         : fmt::format("there is no operation {}; ", formats::quote(words_[0]))));
+    }
+    if (words_.size() != form->second.size() + 1 ||
+        (words_[0] == "scale" && !formats::is_number(words_[2]))) {
+      throw UsageError(fmt::format("the form is `treadle matrix {} {} -o OUT`", words_[0],
+                                   fmt::join(form->second, " ")));
+    }
+    return {words_.begin() + 1, words_.end() - (words_[0] == "scale" ? 1 : 0)};
+  }
+
+  std::vector<Operand> read_operands(const std::vector<std::string>& paths) const {
+    std::vector<Input> inputs;
+    for (const std::string& path : paths)
+      inputs.push_back(wants_demo() ? Input(path, sample) : Input(path));
+    const Scalar type =
+        type_.value_or(std::ranges::all_of(inputs, &Input::is_single) ? Scalar::f32 : Scalar::f64);
+    std::vector<Operand> operands;
+    for (std::size_t i = 0; i < paths.size(); ++i)
+      operands.push_back({paths[i], inputs[i].read(type)});
+    if (words_[0] == "scale") operands.push_back({words_[2], factor_of(words_[2], type)});
+    return operands;
+  }
+
+  std::string text_of(const Answer& answer, double seconds) const {
+    const Value& result = answer.result;
+    if (output_.empty()) return formats::write_csv(result, result.type());
+    return fmt::format(
+        "{}: {} {} in {:.3f} s{}{}\n", output_,
+        result.shape().empty() ? "one" : fmt::format("{}", fmt::join(result.shape(), " x ")),
+        name_of(result.scalar()), seconds, answer.used_vendor ? ", by a vendor library" : "",
+        answer.condition ? fmt::format(", condition number {:.1e}", *answer.condition) : "");
+  }
+
+  std::string json_of(const Answer& answer, const Device& device, double seconds) const {
+    using Json = nlohmann::ordered_json;
+    const Value& result = answer.result;
+    Json report{{"operation", words_[0]},       {"device", device.name()},
+                {"vendor", answer.used_vendor}, {"type", name_of(result.scalar())},
+                {"shape", result.shape()},      {"seconds", seconds}};
+    if (answer.condition) {
+      report["condition"] = *answer.condition;
+      report["nearly_singular"] = answer.is_doubtful;
+    }
+    if (output_.empty()) {
+      report["result"] = Json::parse(formats::write_json(result, result.type()));
+    } else {
+      report["output"] = output_;
+    }
+    // A file's name need not be UTF-8, and JSON must be.
+    return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  }
+
+  std::vector<std::string> words_;
+  std::string output_;
+  std::optional<Scalar> type_;
+};
+
+}  // namespace
+
+std::unique_ptr<harness::Command> make_command() { return std::make_unique<Matrix>(); }
+
+}  // namespace treadle::matrix

@@ -1,0 +1,37 @@
+#include "matrix/files.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "formats/npy.hpp"
+#include "harness/options.hpp"
+
+namespace treadle::matrix {
+
+const formats::Format& format_of(const std::string& path) {
+  const formats::Format* format = formats::find_format(path);
+  // Image formats would round the result, and hold no single number.
+  const Type number = Type::of(Scalar::f64);
+  if (format == nullptr || (format->is_typed && !format->holds(number)))
+    throw harness::UsageError(fmt::format("{} is not a .npy, .csv, .mtx or .json file", path));
+  return *format;
+}
+
+Input::Input(const std::string& path) : Input(path, read_file(path, format_of(path).max_bytes)) {}
+
+Input::Input(std::string name, std::string contents)
+    : name_(std::move(name)), contents_(std::move(contents)) {
+  if (!format_of(name_).is_typed) return;
+  stated_ = formats::npy_type(contents_, name_);
+  if (stated_->shape.empty() || stated_->shape.size() > 2) {
+    throw Error(fmt::format("{}: a matrix has two axes, but the array has the shape ({})", name_,
+                            fmt::join(stated_->shape, ", ")));
+  }
+}
+
+Value Input::read(Scalar type) const {
+  const Shape shape(stated_ ? stated_->shape.size() : 2, any_size);
+  return format_of(name_).read(contents_, Type::of(type, shape), name_);
+}
+
+}  // namespace treadle::matrix
