@@ -8,12 +8,13 @@ include(${PROJECT_SOURCE_DIR}/cmake/treadle-code.cmake)
 add_executable(precompile precompile.cpp)
 target_link_libraries(precompile PRIVATE treadle_export)
 
-# treadle_precompile(NAME): gives treadle_NAME the export `treadle_code_NAME` of NAME.tdl, so that
-# the application's users need no compiler. A generic function is exported for f32 and f64.
+# treadle_precompile(NAME [SMALL]): gives treadle_NAME the export `treadle_code_NAME` of NAME.tdl, so
+# that the application's users need no compiler. A generic function is exported for f32 and f64.
+# SMALL halves the build time, and suits code that seldom gathers; see export/translation.hpp.
 function(treadle_precompile name)
   treadle_code_files(outputs ${CMAKE_CURRENT_BINARY_DIR} ${name})
   add_custom_command(OUTPUT ${outputs}
-    COMMAND precompile ${name} ${CMAKE_CURRENT_BINARY_DIR}
+    COMMAND precompile ${name} ${CMAKE_CURRENT_BINARY_DIR} ${ARGN}
     DEPENDS precompile
     VERBATIM)
   treadle_add_code(treadle_${name} ${CMAKE_CURRENT_BINARY_DIR} ${name})

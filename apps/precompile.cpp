@@ -1,4 +1,4 @@
-// Exports an application's module as part of the build: precompile NAME FOLDER
+// Exports an application's module as part of the build: precompile NAME FOLDER [SMALL]
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -25,7 +25,8 @@ Arguments in_doubles(const Signature& function) {
 
 int main(int count, char** words) try {
   using namespace treadle;
-  if (count != 3) throw Error("usage: precompile NAME FOLDER");
+  const bool is_small = count == 4 && std::string_view(words[3]) == "SMALL";
+  if (count != 3 && !is_small) throw Error("usage: precompile NAME FOLDER [SMALL]");
   const std::string name = words[1];
   const Program program = Program::library(name);
   std::vector<exporting::Request> requests;
@@ -35,7 +36,8 @@ int main(int count, char** words) try {
     if (!function.type_parameters.empty()) requests.push_back({&function, in_doubles(function)});
   }
   const auto read = [&](check::Modules & modules) -> auto& { return *modules.library(name); };
-  for (const auto& [file, text] : exporting::translate(read, name, requests).files)
+  const auto size = is_small ? exporting::Size::small : exporting::Size::full;
+  for (const auto& [file, text] : exporting::translate(read, name, requests, size).files)
     write_file(std::filesystem::path(words[2]) / file, text);
   return 0;
 } catch (const std::exception& error) {

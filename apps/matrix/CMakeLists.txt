@@ -1,2 +1,2 @@
 treadle_component(matrix treadle_harness)
-treadle_precompile(matrix)
+treadle_precompile(matrix SMALL)

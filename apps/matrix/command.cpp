@@ -18,8 +18,8 @@ namespace {
 
 using harness::UsageError;
 
-constexpr const char* sample_name = "hilbert.csv";
-constexpr const char* sample = "60,30,20\n30,20,15\n20,15,12\n";
+constexpr const char* sample_name = "sample.csv";
+constexpr const char* sample = "2,1,0\n4,4,2\n0,1,3\n";
 
 /// What follows each operation.
 const std::map<std::string, std::vector<std::string>> forms{{"add", {"A", "B"}},
@@ -128,8 +128,7 @@ class Matrix : public harness::Application {
     const Value& result = answer.result;
     if (output_.empty()) return formats::write_csv(result, result.type());
     return fmt::format(
-        "{}: {} {} in {:.3f} s{}{}\n", output_,
-        result.shape().empty() ? "one" : fmt::format("{}", fmt::join(result.shape(), " x ")),
+        "{}: {} {} in {:.3f} s{}{}\n", output_, fmt::join(result.shape(), " x "),
         name_of(result.scalar()), seconds, answer.used_vendor ? ", by a vendor library" : "",
         answer.condition ? fmt::format(", condition number {:.1e}", *answer.condition) : "");
   }

@@ -108,7 +108,7 @@ Answer compute(const std::string& operation, const std::vector<Operand>& operand
   if (operation == "multiply" && is_vector(operands[1])) shape.pop_back();
   if (is_vector(operands[0]))
     shape.erase(operation == "transpose" ? shape.end() - 1 : shape.begin());
-  answer.result = reshaped(answer.result, shape);
+  answer.result = reshaped(answer.result, shape.empty() ? Shape{1} : shape);
   return answer;
 }
 

@@ -23,7 +23,7 @@ struct Answer {
 };
 
 /// `operation` is a function of matrix.tdl. A vector is a row, or a column on the right of a
-/// product, and the result then lacks that axis, as in NumPy.
+/// product, and the result then lacks that axis, if it has another.
 Answer compute(const std::string& operation, const std::vector<Operand>& operands,
                const Device& device);
 

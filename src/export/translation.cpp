@@ -66,7 +66,8 @@ std::vector<Type> type_arguments(const Signature& function, const runtime::Inter
 
 class Translator {
  public:
-  explicit Translator(const std::function<const check::Module&(check::Modules&)>& read) {
+  Translator(const std::function<const check::Module&(check::Modules&)>& read, Size size)
+      : size_(size) {
     front_end_.check_module(read);
   }
 
@@ -145,7 +146,8 @@ class Translator {
         provider = std::filesystem::path(provider).filename();
     }
     std::string text = localised("\n" + emit::host_function(host, emit::Audience::reader));
-    for (std::size_t i = 0; i < variants.size(); ++i) {
+    const bool is_only_wide = size_ == Size::small && !kind.target.has_groups();
+    for (std::size_t i = is_only_wide ? 1 : 0; i < variants.size(); ++i) {
       std::string kernels;
       std::string all;
       for (const passes::Kernel& kernel : split.kernels) {
@@ -160,10 +162,15 @@ class Translator {
               : fmt::format("\nnamespace {} {{{}\nconst TreadleKernel all[] = {{{}nullptr}};\n}}\n",
                             variant_names[i], localised(kernels), all);
     }
+    if (is_only_wide) {
+      manifest.kernels[0] = manifest.kernels[1];
+      text += "namespace narrow = wide;\n";
+    }
     return fmt::format("{}\nconst char manifest[] = {};\n", text,
                        raw_string(exported::write_manifest(manifest)));
   }
 
+  Size size_;
   driver::FrontEnd front_end_;
   std::map<const check::Instance*, driver::Entry> entries_;
   std::vector<std::pair<std::string, const Request*>> labelled_;
@@ -189,8 +196,8 @@ std::string build_file(const std::string& name, std::string_view function) {
 }
 
 Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
-                      const std::string& name, const std::vector<Request>& requests) {
-  Translator translator(read);
+                      const std::string& name, const std::vector<Request>& requests, Size size) {
+  Translator translator(read, size);
   try {
     Translation translation{translator.arrange(requests)};
     for (const exported::Kind& kind : exported::kinds())

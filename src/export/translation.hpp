@@ -34,9 +34,14 @@ struct Translation {
   Files files;
 };
 
+/// A small export has only the wide variant of each CPU kernel, so it builds in half the time. Its
+/// gathers are slower.
+enum class Size { full, small };
+
 /// `read` gives the module that `requests` are of.
 Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
-                      const std::string& name, const std::vector<Request>& requests);
+                      const std::string& name, const std::vector<Request>& requests,
+                      Size size = Size::full);
 
 /// A `CMakeLists.txt` that calls this function of the CMake package.
 std::string build_file(const std::string& name, std::string_view function);

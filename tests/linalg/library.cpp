@@ -27,7 +27,7 @@ template <class T>
 void expect_accurate(const std::string& function, const Sizes& sizes, const Device& device) {
   const Value result = measured<T>(function, sizes, device);
   EXPECT_LT((result.is_record() ? result["error"] : result).as<double>(), allowed_error)
-      << function << ::testing::PrintToString(sizes) << (device.uses_vendor() ? "" : ", no vendor");
+      << function << ::testing::PrintToString(sizes);
 }
 
 template <class T>
@@ -43,25 +43,23 @@ void expect_small_ones_accurate(const Device& device) {
   expect_accurate<T>("batched_eigen_error", {{"n", 6}}, device);
 }
 
-bool calls_a_vendor(const Device& device) {
-  const std::string explanation = Program::library("linalg").explain("product", device);
-  return explanation.find("gemm") != std::string::npos;
+template <class T>
+void expect_vendor_accurate(const Device& device) {
+  const auto error = [](const Device& each, std::int64_t height) {
+    return measured<T>("vendor_error", {{"m", height}, {"n", 70}}, each).template as<double>();
+  };
+  EXPECT_EQ(error(device.without_vendor(), 91), -1);
+  if (error(device, 91) < 0) GTEST_SKIP() << "no vendor's library suits this device";
+  EXPECT_LT(error(device, 91), allowed_error);
+  EXPECT_LT(error(device, 45), allowed_error);
 }
 
-/// Past the size at which vendor libraries take over, and with no two sides alike.
-void expect_large_ones_accurate(const Device& device) {
-  for (const Device& each : {device, device.without_vendor()}) {
-    expect_accurate<float>("product_error", {{"m", 301}, {"k", 270}, {"n", 259}}, each);
-    expect_accurate<float>("factor_error", {{"m", 301}, {"n", 270}}, each);
-    expect_accurate<float>("factor_error", {{"m", 270}, {"n", 301}}, each);
-    expect_accurate<double>("solve_error", {{"n", 301}}, each);
-  }
-  const auto condition = [](const Device& each) {
-    return measured<double>("solve_error", {{"n", 301}}, each)["condition"].as<double>();
-  };
-  EXPECT_NEAR(condition(device) / condition(device.without_vendor()), 1, 1e-6);
-  EXPECT_FALSE(calls_a_vendor(device.without_vendor()));
-  if (!calls_a_vendor(device)) GTEST_SKIP() << "only Treadle's own code ran: no vendor library";
+/// Past the size at which vendor libraries take over on a GPU.
+void expect_large_solution_accurate(const Device& device) {
+  const Value vendor = measured<double>("solve_error", {{"n", 301}}, device);
+  const Value own = measured<double>("solve_error", {{"n", 301}}, device.without_vendor());
+  EXPECT_LT(std::max(vendor["error"].as<double>(), own["error"].as<double>()), allowed_error);
+  EXPECT_NEAR(vendor["condition"].as<double>() / own["condition"].as<double>(), 1, 1e-6);
 }
 
 void expect_cases_hold(const Device& device) {
@@ -78,7 +76,10 @@ const bool library_tests_are_added =
     add_device_tests("Linalg", "CasesHold", expect_cases_hold, {"ref"}) &&
     add_device_tests("Linalg", "SmallF32", expect_small_ones_accurate<float>, {"ref", "cuda"}) &&
     add_device_tests("Linalg", "SmallF64", expect_small_ones_accurate<double>, {"ref", "cuda"}) &&
-    add_device_tests("Linalg", "VendorsAgree", expect_large_ones_accurate, {"cpu:avx2", "cuda"}) &&
+    add_device_tests("Linalg", "VendorF32", expect_vendor_accurate<float>, {"cpu:avx2", "cuda"}) &&
+    add_device_tests("Linalg", "VendorF64", expect_vendor_accurate<double>, {"cpu:avx2", "cuda"}) &&
+    add_device_tests("Linalg", "LargeSolution", expect_large_solution_accurate,
+                     {"cpu:avx2", "cuda"}) &&
     add_device_tests("Linalg", "Eigenvectors", expect_eigenvectors_accurate,
                      {"cpu:avx2", "opencl", "cuda"});
 

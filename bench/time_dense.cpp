@@ -1,0 +1,114 @@
+// Checks and times `linalg` for dense.py: time_dense dense_sizes.tdl DEVICE own|vendor
+//
+// Each line of input is `OPERATION TYPE SIDE TRANSFERS`. The answer is the best seconds of a warm
+// call, and if TRANSFERS is 1 those of one whose arguments start and whose result ends on the host.
+#include <fmt/core.h>
+
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <iostream>
+
+#include "treadle/program.hpp"
+
+namespace treadle::bench {
+namespace {
+
+constexpr std::array operations{"add", "scale", "transpose", "product", "inverse"};
+constexpr double patience = 0.1;
+constexpr int least_calls = 3;
+
+double best_seconds(const std::function<void()>& prepare, const std::function<void()>& work) {
+  double best = INFINITY;
+  double total = 0;
+  for (int calls = 0; calls < least_calls || total < patience; ++calls) {
+    prepare();
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    best = std::min(best, time.count());
+    total += time.count();
+  }
+  return best;
+}
+
+struct DenseTimer {
+  Value call(const Program& program, const std::string& name, Arguments arguments) const {
+    return program.call(name, arguments, device);
+  }
+
+  /// Whether the column of vendor libraries would really show one.
+  bool calls_vendor(const std::string& operation, const Value& side) const {
+    Arguments sizes{{"m", side}, {"n", side}};
+    if (operation == "product") sizes["k"] = side;
+    return call(linalg, operation == "product" ? "vendor_multiplies" : "vendor_factors", sizes)
+        .as<bool>();
+  }
+
+  std::string answer(const std::string& operation, bool is_single, std::int64_t side,
+                     bool transfers) const {
+    if (device.uses_vendor() && !calls_vendor(operation, Value::of(side))) return "unused";
+    const auto number = [&](double value) {
+      return is_single ? Value::of(static_cast<float>(value)) : Value::of(value);
+    };
+    const auto operand = [&](std::uint64_t seed) {
+      return call(works, "operand",
+                  {{"n", Value::of(side)},
+                   {"seed", Value::of(seed)},
+                   {"weight", number(2 * std::sqrt(side))}});
+    };
+    Arguments arguments{{"a", operand(1)}};
+    if (operation == "add" || operation == "product") arguments["b"] = operand(2);
+    if (operation == "scale") arguments["factor"] = number(2.5);
+
+    Value result = linalg.call(operation, arguments, device);
+    const std::int64_t which = std::ranges::find(operations, operation) - operations.begin();
+    const auto error = call(works, "error",
+                            {{"operation", Value::of(which)},
+                             {"result", result},
+                             {"a", arguments["a"]},
+                             {"b", arguments[arguments.contains("b") ? "b" : "a"]}})
+                           .as<double>();
+    if (!(error < (is_single ? 1e-4 : 1e-12)))
+      throw Error(fmt::format("{} of side {} has a relative error of {}", operation, side, error));
+
+    const auto work = [&] { result = linalg.call(operation, arguments, device); };
+    // Without its result, a call can reuse the memory.
+    const double resident = best_seconds([&] { result = Value(); }, work);
+    if (!transfers) return fmt::format("{}", resident);
+    const auto start_on_host = [&] {
+      result = Value();
+      for (auto& argument : arguments) argument.second.mutable_bytes();
+    };
+    return fmt::format("{} {}", resident, best_seconds(start_on_host, [&] {
+                         work();
+                         result.bytes();
+                       }));
+  }
+
+  Program works;
+  Device device;
+  Program linalg = Program::library("linalg");
+};
+
+}  // namespace
+}  // namespace treadle::bench
+
+int main(int count, char** words) try {
+  using namespace treadle;
+  if (count != 4) throw Error("usage: time_dense dense_sizes.tdl DEVICE own|vendor");
+  const Device device = Device::open(words[2]);
+  const bench::DenseTimer timer{Program::load(words[1]), std::string_view(words[3]) == "own"
+                                                             ? device.without_vendor()
+                                                             : device};
+  std::string operation;
+  std::string type;
+  std::int64_t side = 0;
+  bool transfers = false;
+  while (std::cin >> operation >> type >> side >> transfers)
+    std::cout << timer.answer(operation, type == "f32", side, transfers) << '\n' << std::flush;
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}

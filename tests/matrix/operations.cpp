@@ -1,0 +1,82 @@
+// The exported code of `treadle matrix`, with and without vendor libraries.
+#include "matrix/operations.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "support/devices.hpp"
+#include "support/expectations.hpp"
+
+namespace treadle::matrix {
+namespace {
+
+template <class T>
+Value noise(std::int64_t rows, std::int64_t columns) {
+  std::mt19937 bits(rows);
+  Value matrix = Value::zeros(scalar_of<T>(), {rows, columns});
+  for (T& element : matrix.mutable_elements<T>()) element = static_cast<T>(bits()) / 0x1p31F - 1;
+  return matrix;
+}
+
+template <class T>
+std::vector<double> times(const Value& matrix, const std::vector<double>& x) {
+  std::vector<double> y(matrix.shape()[0]);
+  const T* element = matrix.elements<T>().data();
+  for (double& total : y) {
+    for (const double factor : x) total += *element++ * factor;
+  }
+  return y;
+}
+
+std::vector<double> probe(std::int64_t length) {
+  const Value column = noise<double>(length, 1);
+  return {column.elements<double>().begin(), column.elements<double>().end()};
+}
+
+void expect_close(const std::vector<double>& got, const std::vector<double>& wanted, double error) {
+  ASSERT_EQ(got.size(), wanted.size());
+  for (std::size_t i = 0; i < got.size(); ++i) ASSERT_NEAR(got[i], wanted[i], error) << i;
+}
+
+template <class T>
+void expect_right(const Device& device, std::int64_t side) {
+  constexpr double epsilon = std::numeric_limits<T>::epsilon();
+  const Value a = noise<T>(301, 270);
+  const Value b = noise<T>(270, 259);
+  const Answer product = compute("multiply", {{"a", a}, {"b", b}}, device);
+  expect_close(times<T>(product.result, probe(259)), times<T>(a, times<T>(b, probe(259))),
+               4000 * epsilon);
+  EXPECT_TRUE(device.uses_vendor() || !product.used_vendor);
+
+  const Value square = noise<T>(side, side);
+  const Answer inverse = compute("inverse", {{"a", square}}, device);
+  expect_close(times<T>(inverse.result, times<T>(square, probe(side))), probe(side),
+               inverse.condition.value_or(0) * epsilon);
+}
+
+TEST_ON_DEVICES(Matrix, ProductsAndInversesAreRight) {
+  for (const Device& each : {device, device.without_vendor()}) {
+    expect_right<float>(each, 301);
+    expect_right<double>(each, 301);
+  }
+  // Where OpenBLAS takes over.
+  if (device.name() == "cpu:avx2") expect_right<float>(device, 2050);
+}
+
+TEST_ON_DEVICES(Matrix, ARepeatedSumOfRowsIsSingular) {
+  Value single = noise<float>(301, 301);
+  const auto elements = single.mutable_elements<float>();
+  // Few digits, so that the sum is exact.
+  for (float& element : elements) element = std::round(element * 1000);
+  for (int j = 0; j < 301; ++j) elements[j] = elements[301 + j] + elements[602 + j];
+  Value wide = Value::zeros(Scalar::f64, single.shape());
+  std::ranges::copy(elements, wide.mutable_elements<double>().begin());
+  for (const Value& a : {single, wide}) {
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, "a: the matrix is singular", testing::error_of([&] {
+                          compute("inverse", {{"a", a}}, device);
+                        }));
+  }
+}
+
+}  // namespace
+}  // namespace treadle::matrix
