@@ -1,4 +1,4 @@
-// Checks and times `linalg` for dense.py: time_dense dense_sizes.tdl DEVICE own|vendor
+// Checks and times `linalg` for dense.py: time_dense dense_sizes.tdl DEVICE THREADS own|vendor
 //
 // Each line of input is `OPERATION TYPE SIDE TRANSFERS`. The answer is the best seconds of a warm
 // call, and if TRANSFERS is 1 those of one whose arguments start and whose result ends on the host.
@@ -96,9 +96,9 @@ struct DenseTimer {
 
 int main(int count, char** words) try {
   using namespace treadle;
-  if (count != 4) throw Error("usage: time_dense dense_sizes.tdl DEVICE own|vendor");
-  const Device device = Device::open(words[2]);
-  const bench::DenseTimer timer{Program::load(words[1]), std::string_view(words[3]) == "own"
+  if (count != 5) throw Error("usage: time_dense dense_sizes.tdl DEVICE THREADS own|vendor");
+  const Device device = Device::open(words[2], std::stoi(words[3]));
+  const bench::DenseTimer timer{Program::load(words[1]), std::string_view(words[4]) == "own"
                                                              ? device.without_vendor()
                                                              : device};
   std::string operation;

@@ -54,7 +54,7 @@ void expect_right(const Device& device, std::int64_t side) {
                inverse.condition.value_or(0) * epsilon);
 }
 
-TEST_ON_DEVICES(Matrix, ProductsAndInversesAreRight) {
+void expect_products_and_inverses(const Device& device) {
   for (const Device& each : {device, device.without_vendor()}) {
     expect_right<float>(each, 301);
     expect_right<double>(each, 301);
@@ -63,7 +63,8 @@ TEST_ON_DEVICES(Matrix, ProductsAndInversesAreRight) {
   if (device.name() == "cpu:avx2") expect_right<float>(device, 2050);
 }
 
-TEST_ON_DEVICES(Matrix, ARepeatedSumOfRowsIsSingular) {
+/// One row is the sum of two others, and rounding hides that from the pivots.
+void expect_singular(const Device& device) {
   Value single = noise<float>(301, 301);
   const auto elements = single.mutable_elements<float>();
   // Few digits, so that the sum is exact.
@@ -77,6 +78,13 @@ TEST_ON_DEVICES(Matrix, ARepeatedSumOfRowsIsSingular) {
                         }));
   }
 }
+
+/// The interpreter and PoCL would take minutes.
+const std::vector<std::string> quick_devices{"cpu:avx512", "cpu:avx2", "cpu:portable", "cuda"};
+const bool are_added =
+    testing::add_device_tests("Matrix", "ProductsAndInverses", expect_products_and_inverses,
+                              quick_devices) &&
+    testing::add_device_tests("Matrix", "Singular", expect_singular, quick_devices);
 
 }  // namespace
 }  // namespace treadle::matrix
