@@ -11,8 +11,8 @@ const Program& batches() {
 
 /// Both sides of each size at which the form changes.
 std::vector<Size> batch_sizes(const Device& device) {
-  if (is_interpreted(device)) return {0, 1, 2, 3, 4, 5, 21};
-  return {0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 20, 21, 32, 33, 70};
+  if (is_interpreted(device)) return {0, 1, 2, 3, 4, 5, 33};
+  return {0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 70};
 }
 
 Size batch_count(const Device& device) { return is_interpreted(device) ? 3 : 19; }
@@ -51,6 +51,20 @@ void expect_batched_solutions(const Device& device) {
   }
 }
 
+void expect_batched_solve_to_refuse(const Device& device) {
+  for (const Size n : batch_sizes(device)) {
+    if (n < 2) continue;
+    Value a = random_array<float>({batch_count(device), n, n});
+    const std::span<float> last = a.mutable_elements<float>().last(n * n);
+    std::ranges::copy(last.last(n), last.begin());
+    const Value b = random_array<float>({batch_count(device), n, 1});
+    const std::string wanted = "matrix " + std::to_string(batch_count(device) - 1) + " is singular";
+    EXPECT_NE(failure_of(batches(), "solve", {{"a", a}, {"b", b}}, device).find(wanted),
+              std::string::npos)
+        << n;
+  }
+}
+
 void expect_batched_factors(const Device& device) {
   for (const Size n : batch_sizes(device)) {
     const Value a = random_array<double>({batch_count(device), n, n});
@@ -81,6 +95,9 @@ void expect_bad_matrix_named(const Device& device) {
         [](Elements a) { std::ranges::fill(a, 0); }, [](Elements a) { a.front() = INFINITY; },
         [n](Elements a) { a[n - 1] = NAN; }, [n](Elements a) { a[n * (n - 1)] = NAN; }};
     if (n > 1) spoilers.emplace_back([n](Elements a) { std::ranges::copy(a.last(n), a.begin()); });
+    spoilers.emplace_back([](Elements a) {
+      for (float& element : a) element *= 1e-41F;  // so that the inverse overflows
+    });
     // Rounding leaves this one a pivot that is not zero.
     if (n > 2) spoilers.emplace_back([](Elements a) { std::iota(a.begin(), a.end(), 1); });
     for (std::size_t i = 0; i < spoilers.size(); ++i) {
@@ -108,6 +125,8 @@ const bool batched_tests_are_added =
     add_device_tests("Batched", "ABadMatrixIsNamedAndABadlyScaledOneIsNot", expect_bad_matrix_named,
                      inverse_devices) &&
     add_device_tests("Batched", "Solutions", expect_batched_solutions, main_devices) &&
+    add_device_tests("Batched", "SolveNamesASingularMatrix", expect_batched_solve_to_refuse,
+                     main_devices) &&
     add_device_tests("Batched", "FactorsHaveTheBitsOfPlainElimination", expect_batched_factors,
                      main_devices);
 

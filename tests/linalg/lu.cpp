@@ -33,6 +33,8 @@ void expect_factors_of_any_shape(const Device& device) {
                                           {5, 1}, {16, 16}, {35, 19}, {19, 35}};
   if (!is_interpreted(device))
     shapes.insert(shapes.end(), {{128, 128}, {2500, 21}, {130, 300}, {331, 331}});
+  // Only so large an update is made in tiles on a GPU.
+  if (device.name().starts_with("cuda")) shapes.push_back({801, 801});
   for (const auto [m, n] : shapes) expect_plain_factors(Matrix<T>(random_array<T>({m, n})), device);
 }
 
@@ -47,6 +49,7 @@ void expect_ties_and_zeros_factored(const Device& device) {
 void expect_solutions(const Device& device) {
   std::vector<std::array<Size, 2>> shapes{{0, 2}, {3, 0}, {1, 1}, {17, 1}, {33, 5}};
   if (!is_interpreted(device)) shapes.insert(shapes.end(), {{128, 1}, {300, 1}, {261, 70}});
+  if (device.name().starts_with("cuda")) shapes.push_back({300, 2001});
   for (const auto [n, r] : shapes) {
     const Matrix<float> a(random_array<float>({n, n}));
     Arguments arguments = factored(a, device);

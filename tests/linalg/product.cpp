@@ -30,7 +30,7 @@ void expect_chained_products(const Device& device) {
                                           {1, 1, 50, 70}, {1, 70, 50, 1}, {2, 13, 259, 19}};
   if (!is_interpreted(device)) {
     shapes.insert(shapes.end(),
-                  {{1, 128, 16, 128}, {3, 131, 1, 67}, {2, 97, 259, 65}, {1, 257, 35, 531}});
+                  {{1, 128, 16, 128}, {3, 131, 1, 67}, {2, 97, 259, 65}, {2, 321, 35, 531}});
   }
   for (const auto [count, m, k, n] : shapes) {
     const Value a = random_array<T>({count, m, k});
@@ -81,7 +81,7 @@ TEST_ON_DEVICES(Product, NanStaysInItsRowAndColumn) {
 
 TEST_ON_DEVICES(Product, OfAMatrixAndAVector) {
   for (const auto [m, n] :
-       {std::array<Size, 2>{0, 3}, {3, 0}, {1, 1}, {700, 3}, {37, 601}, {2, 40'001}}) {
+       {std::array<Size, 2>{0, 3}, {3, 0}, {1, 1}, {700, 3}, {37, 601}, {2, 140'001}}) {
     const Value a = random_array<float>({m, n});
     const Value x = random_array<float>({n}, 2);
     const Value y = result_of(products(), "product_vector", {{"a", a}, {"x", x}}, device);
