@@ -14,6 +14,7 @@ import algorithms
 import cpu
 import gpu
 import hosts
+import linalg
 import maths
 import meanshift
 import overheads
@@ -29,6 +30,7 @@ BENCHMARKS = [
     *cpu.BENCHMARKS,
     *maths.BENCHMARKS,
     *algorithms.BENCHMARKS,
+    *linalg.BENCHMARKS,
     *hosts.BENCHMARKS,
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
