@@ -40,12 +40,12 @@ Value factor_of(const std::string& text, Scalar type) try {
 
 std::string warning_for(const std::string& name, double condition, Scalar type) {
   const bool is_single = type == Scalar::f32;
-  const int digits = is_single ? 7 : 16;
+  const long digits = is_single ? 7 : 16;
   return fmt::format(
       "warning: {} is nearly singular: its condition number is {:.1e}, so the inverse may have "
       "lost "
       "{} of its {} digits{}",
-      name, condition, std::lround(std::log10(condition)), digits,
+      name, condition, std::min(std::lround(std::log10(condition)), digits), digits,
       is_single ? "; --type f64 keeps more" : "");
 }
 

@@ -41,11 +41,11 @@ void expect_close(const std::vector<double>& got, const std::vector<double>& wan
 template <class T>
 void expect_right(const Device& device, std::int64_t side) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
-  const Value a = noise<T>(301, 270);
-  const Value b = noise<T>(270, 259);
+  const Value a = noise<T>(571, 520);
+  const Value b = noise<T>(520, 499);
   const Answer product = compute("multiply", {{"a", a}, {"b", b}}, device);
-  expect_close(times<T>(product.result, probe(259)), times<T>(a, times<T>(b, probe(259))),
-               4000 * epsilon);
+  expect_close(times<T>(product.result, probe(499)), times<T>(a, times<T>(b, probe(499))),
+               8000 * epsilon);
   EXPECT_TRUE(device.uses_vendor() || !product.used_vendor);
 
   const Value square = noise<T>(side, side);
