@@ -32,6 +32,32 @@ TEST(Fusion, EachFunctionCostsWhatItStates) {
   }
 }
 
+TEST(Unrolling, IsAskedOfAGpusCompilerForAShortLoopOverARegisterTile) {
+  const auto pragmas = [](const std::string& rounds, EmitTarget target) {
+    const std::string source = R"(pub fn f(x: [n, 64, 32]f32) -> [n, 32, 32]f32 {
+          var out: [n, 32, 32]f32;
+          @team(32)
+          parallel s in 0..n {
+            parallel t in 0..32 {
+              var tile: [32]f32;
+              for p in 0..)" + rounds +
+                               R"( {
+                for j in 0..32 { tile[j] = fma(x[s, p, t], x[s, p, j] + f32(j), tile[j]); }
+              }
+              for j in 0..32 { out[s, t, j] = tile[j]; }
+            }
+          }
+          return out;
+        })";
+    return count_of("#pragma unroll\n *for", Program::compile(source, "f.tdl").emit("f", target));
+  };
+  EXPECT_EQ(pragmas("16", EmitTarget::cuda), 1);
+  EXPECT_EQ(pragmas("16", EmitTarget::opencl), 1);
+  EXPECT_EQ(pragmas("16", EmitTarget::cpu), 0);
+  EXPECT_EQ(pragmas("64", EmitTarget::cuda), 0);
+  EXPECT_EQ(pragmas("min(n, 16)", EmitTarget::cuda), 0);
+}
+
 TEST(Fusion, ALongRunOfLetsCompiles) {
   std::string source = "pub fn f(x: [n]f32) -> f32 {";
   for (int i = 0; i < 2000; ++i) source += "let x = x + 1;";
