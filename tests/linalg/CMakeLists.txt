@@ -2,7 +2,7 @@ treadle_test(linalg
   DEVICES ref cpu:avx512 cpu:avx2 cpu:portable opencl cuda
   LIBRARIES test_support)
 
-# The forms for a GPU, without one: the interpreter checks their promises, and Oclgrind their barriers.
+# The forms for a GPU: the interpreter checks their promises, and Oclgrind their barriers.
 set(test_teams $<TARGET_FILE:treadle> test ${CMAKE_CURRENT_SOURCE_DIR}/teams.tdl --device)
 treadle_test_entry(linalg.teams.ref ${test_teams} ref)
 treadle_test_entry(linalg.teams.oclgrind
