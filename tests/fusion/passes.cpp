@@ -49,7 +49,7 @@ TEST(Unrolling, IsAskedOfAGpusCompilerForAShortLoopOverARegisterTile) {
           }
           return out;
         })";
-    return count_of("#pragma unroll\n *for", Program::compile(source, "f.tdl").emit("f", target));
+    return count_of("#pragma unroll.*\n *for", Program::compile(source, "f.tdl").emit("f", target));
   };
   EXPECT_EQ(pragmas("16", EmitTarget::cuda), 1);
   EXPECT_EQ(pragmas("16", EmitTarget::opencl), 1);
