@@ -169,3 +169,12 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply_async(work, [5_000_000]).get(60).all, work(4_000_000).count)
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"5000000 4000000\n"
+
+
+def test_vendor_libraries_can_be_turned_off() -> None:
+    module = treadle.compile(
+        'extern "libm.so.6" fn cbrt(x: f64) -> f64 { return -1; }'
+        "pub fn root() -> f64 { return cbrt(8); }",
+        device="ref",
+    )
+    assert (module.root(), module.on(vendor=False).root()) == (2, -1)
