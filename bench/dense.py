@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times add, scale, transpose, product and inverse by size, and prints Markdown tables.
 
+Columns of the CPU have one thread, except cpu-all.
 Build `treadle` and `time_dense` first. Figures that were taken on several machines are joined with
 --save and --load. The exit status is 1 if a column failed or gave a wrong result.
 """
@@ -38,6 +39,7 @@ class Column:
     title: str
     device: str = ""  # of Treadle
     is_vendor: bool = False
+    threads: int = 1  # 0 is every core
 
 
 COLUMNS = {
@@ -46,6 +48,7 @@ COLUMNS = {
     "octave": Column("Octave"),
     "cpu": Column("cpu", "cpu"),
     "cpu-vendor": Column("cpu, vendor", "cpu", is_vendor=True),
+    "cpu-all": Column("cpu, all cores", "cpu", threads=0),
     "cuda": Column("cuda", "cuda"),
     "cuda-vendor": Column("cuda, vendor", "cuda", is_vendor=True),
     "opencl": Column("opencl", "opencl"),
@@ -87,7 +90,7 @@ def command_of(name: str, options: argparse.Namespace, scratch: Path) -> list[st
         options.binaries / "time_dense",
         PROGRAMS / "dense_sizes.tdl",
         COLUMNS[name].device,
-        str(options.threads),
+        str(COLUMNS[name].threads),
         mode,
     ]
 
@@ -179,7 +182,6 @@ def parse_options() -> argparse.Namespace:
         help=f"any of {', '.join(COLUMNS)} (default: those not loaded)",
     )
     add("--sides", type=int, nargs="+", choices=SIDES, default=SIDES, help="(default: all)")
-    add("--threads", type=int, default=os.cpu_count(), help="on the CPU (default: every core)")
     add(
         "--longest",
         type=float,
@@ -207,7 +209,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    os.environ["OPENBLAS_NUM_THREADS"] = str(options.threads)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     figures: Figures = {}
     for path in options.load:
         figures |= json.loads(path.read_text())
