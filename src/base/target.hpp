@@ -23,7 +23,8 @@ struct Target {
   bool has_groups() const { return dialect != Dialect::cpp; }
   /// Whether its float `min` and `max` order the zeros as Treadle does.
   bool has_exact_min() const { return dialect == Dialect::cuda; }
-  bool has_packed_bytes() const { return dialect == Dialect::cuda; }
+  /// OpenCL on a CPU makes better lanes of plain arithmetic.
+  bool has_packed_bytes() const { return has_groups() && max_team_size > 1; }
   bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
   /// Whether a group that has started goes on while later ones wait for it.
   bool has_waiting_groups() const { return dialect == Dialect::cuda; }

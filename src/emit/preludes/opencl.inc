@@ -78,6 +78,41 @@ SATURATE(i32, INT_MIN, INT_MAX)
 #define multiply_high mul_hi
 #define rotate_left rotate
 
+#ifdef HAS_PTX_FOR_BYTES
+#define DOT_BYTES(T, types)                                                     \
+  INLINE __attribute__((overloadable)) T dot_bytes(T a, T b, T total) {         \
+    T sum;                                                                      \
+    asm("dp4a" types " %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(total)); \
+    return sum;                                                                 \
+  }
+INLINE u32 abs_diff_bytes(u32 a, u32 b) {
+  u32 gaps;
+  asm("vabsdiff4.u32.u32.u32 %0, %1, %2, %3;" : "=r"(gaps) : "r"(a), "r"(b), "r"(0u));
+  return gaps;
+}
+INLINE u32 permute_bytes(u32 low, u32 high, u32 choices) {
+  u32 word;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(choices & 0x7777));
+  return word;
+}
+#else
+#define BYTE(T, word, number) ((T)((u32)(word) << (24 - 8 * (number))) >> 24)
+#define DOT_BYTES(T, types)                                                         \
+  INLINE __attribute__((overloadable)) T dot_bytes(T a, T b, T total) {             \
+    return (u32)total + BYTE(T, a, 0) * BYTE(T, b, 0) + BYTE(T, a, 1) * BYTE(T, b, 1) + \
+           BYTE(T, a, 2) * BYTE(T, b, 2) + BYTE(T, a, 3) * BYTE(T, b, 3);           \
+  }
+INLINE u32 abs_diff_bytes(u32 a, u32 b) { return as_uint(abs_diff(as_uchar4(a), as_uchar4(b))); }
+INLINE u32 permute_bytes(u32 low, u32 high, u32 choices) {
+  u32 word = 0;
+  for (int i = 0; i < 4; ++i) {
+    word |= BYTE(u32, choices >> 4 * i & 4 ? high : low, choices >> 4 * i & 3) << 8 * i;
+  }
+  return word;
+}
+#endif
+DOT_BYTES(u32, ".u32.u32") DOT_BYTES(i32, ".s32.s32")
+
 #define atomically_add atom_add
 #define atomically_min atom_min
 #define atomically_max atom_max
