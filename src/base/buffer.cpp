@@ -58,8 +58,15 @@ void Buffer::drop_copies() {
   device_valid_ = home_ == Home::device;
 }
 
+void Buffer::take_host_memory() {
+  if (host_) return;
+  void* const shared = device_ ? device_->host_address() : nullptr;
+  host_ = shared != nullptr ? HostMemory(shared, {.is_borrowed = true}) : allocate_host(bytes_);
+}
+
 void* Buffer::on_host(Use use) {
-  if (!host_) host_ = allocate_host(bytes_);
+  take_host_memory();
+  if (use != Use::read && device_valid_ && is_shared()) device_->wait();
   if (!host_valid_ && use != Use::overwrite && bytes_ > 0) {
     if (device_valid_) {
       device_->download(host_.get(), 0, bytes_);
@@ -77,7 +84,7 @@ void* Buffer::element_on_host(std::size_t byte) {
   constexpr std::size_t bytes_per_start = 64 << 10;
   if (!is_only_on_device() || ++elements_fetched_ * bytes_per_start > bytes_)
     return on_host(Use::read);
-  if (!host_) host_ = allocate_host(bytes_);
+  take_host_memory();
   device_->download(static_cast<char*>(host_.get()) + byte, byte,
                     std::min<std::size_t>(8, bytes_ - byte));
   return host_.get();
@@ -88,7 +95,15 @@ DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
     if (home_ == Home::device)
       throw Error("an argument is in the memory of another GPU, or of another driver");
     if (device_valid_) on_host(Use::modify);
-    device_ = device.allocate(bytes_);
+    if (is_shared() && home_ != Home::host && host_.get_deleter().is_borrowed) {
+      // The host's bytes would go with the last device's memory.
+      HostMemory own = allocate_host(bytes_);
+      std::memcpy(own.get(), host_.get(), bytes_);
+      host_ = std::move(own);
+    }
+    std::unique_ptr<DeviceMemory> shared = host_ ? device.share(host_.get(), bytes_) : nullptr;
+    device_valid_ = shared && host_valid_;
+    device_ = shared ? std::move(shared) : device.allocate(bytes_);
     owner_ = &device;
   }
   if (!device_valid_ && use != Use::overwrite && bytes_ > 0) {

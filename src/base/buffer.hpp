@@ -25,6 +25,10 @@ class DeviceMemory {
   virtual void copy_from(DeviceMemory& source, std::size_t bytes) = 0;
   /// For CUDA, its address.
   virtual std::uint64_t handle() const = 0;
+  /// Where the host has the same bytes, or null. A transfer to or from there moves nothing.
+  virtual void* host_address() const = 0;
+  /// Until no kernel is using it.
+  virtual void wait() = 0;
 };
 
 class DeviceAllocator {
@@ -32,6 +36,8 @@ class DeviceAllocator {
   virtual ~DeviceAllocator() = default;
   /// The memory keeps its allocator alive.
   virtual std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) = 0;
+  /// The host's own memory, which must outlive the result. Null if the device needs a copy.
+  virtual std::unique_ptr<DeviceMemory> share(void* host, std::size_t bytes) = 0;
 };
 
 enum class Use { read, modify, overwrite };
@@ -71,6 +77,9 @@ class Buffer {
 
  private:
   enum class Home { none, host, device };
+
+  void take_host_memory();
+  bool is_shared() const { return device_ && host_ && device_->host_address() == host_.get(); }
 
   Home home_ = Home::none;  ///< where the memory is borrowed
   std::shared_ptr<void> lender_;

@@ -60,12 +60,16 @@ std::map<std::size_t, std::int64_t> share_on_chip(const Launch& launch, std::int
 class GroupDevice::Memory : public DeviceMemory {
  public:
   Memory(std::shared_ptr<GroupDevice> device, Handle handle, std::size_t bytes)
-      : handle_(handle), device_(std::move(device)), bytes_(bytes) {}
+      : handle_(handle),
+        device_(std::move(device)),
+        bytes_(bytes),
+        host_(static_cast<char*>(device_->host_address(handle))) {}
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
   /// A kernel that still uses it is ahead of the next owner's in the queue.
   ~Memory() override {
+    if (bytes_ == 0 && host_ != nullptr) device_->discard(handle_);
     if (bytes_ == 0) return;
     const std::scoped_lock lock(device_->pool_mutex_);
     if (device_->pooled_bytes_ + bytes_ > device_->memory_bytes / 4) device_->empty_pool();
@@ -74,11 +78,13 @@ class GroupDevice::Memory : public DeviceMemory {
   }
 
   void upload(const void* host, std::size_t bytes) override {
-    observed(device_->observer, Activity::upload, bytes,
+    const bool moves = host != host_;
+    observed(device_->observer, moves ? Activity::upload : Activity::wait, moves ? bytes : 0,
              [&] { device_->upload(handle_, host, bytes); });
   }
   void download(void* host, std::size_t first, std::size_t bytes) override {
-    observed(device_->observer, Activity::download, bytes,
+    const bool moves = host_ == nullptr || host != host_ + first;
+    observed(device_->observer, moves ? Activity::download : Activity::wait, moves ? bytes : 0,
              [&] { device_->download(handle_, first, host, bytes); });
   }
   void clear(std::size_t bytes) override {
@@ -90,15 +96,25 @@ class GroupDevice::Memory : public DeviceMemory {
   }
 
   Handle handle() const override { return handle_; }
+  void* host_address() const override { return host_; }
+  void wait() override {
+    observed(device_->observer, Activity::wait, 0, [&] { device_->synchronise(); });
+  }
 
  private:
   Handle handle_;
   std::shared_ptr<GroupDevice> device_;
-  std::size_t bytes_;  ///< 0 if it is borrowed
+  std::size_t bytes_;  ///< 0 if it is borrowed or wrapped
+  char* host_;
 };
 
 std::unique_ptr<DeviceMemory> GroupDevice::borrowed(Handle memory) {
   return std::make_unique<Memory>(shared_from_this(), memory, 0);
+}
+
+std::unique_ptr<DeviceMemory> GroupDevice::share(void* host, std::size_t bytes) {
+  const Handle handle = wrap(host, bytes);
+  return handle == 0 ? nullptr : borrowed(handle);
 }
 
 void GroupDevice::empty_pool() {

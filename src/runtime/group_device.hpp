@@ -15,6 +15,7 @@ class GroupDevice : public Device,
  public:
   DeviceAllocator* allocator() override { return this; }
   std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) override;
+  std::unique_ptr<DeviceMemory> share(void* host, std::size_t bytes) override;
   void launch(const Launch& launch) override;
   Reports finish() override;
 
@@ -35,6 +36,10 @@ class GroupDevice : public Device,
 
   /// 0 if the device is out of memory.
   virtual Handle reserve(std::size_t bytes) = 0;
+  /// 0 unless kernels can work in that memory of the host.
+  virtual Handle wrap(void*, std::size_t) { return 0; }
+  /// Where the host has the bytes of what was reserved or wrapped, or null.
+  virtual void* host_address(Handle) { return nullptr; }
   virtual void discard(Handle memory) noexcept = 0;
   /// The host's memory may be changed as soon as these two return.
   virtual void upload(Handle memory, const void* host, std::size_t bytes) = 0;

@@ -7,7 +7,7 @@
 
 #include "runtime/cache.hpp"
 #include "runtime/group_device.hpp"
-#include "runtime/opencl/hardware.hpp"
+#include "runtime/opencl/buffers.hpp"
 #include "runtime/opencl/queue.hpp"
 #include "runtime/opencl/signals.hpp"
 
@@ -30,6 +30,8 @@ class OpenclDevice : public GroupDevice {
     // NVIDIA's driver takes the assembly that shuffles.
     if (hardware_.text(CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") != std::string::npos) {
       target.warp = 32;
+      constexpr cl_device_info compute_capability = 0x4000;
+      if (hardware_.number<cl_uint>(compute_capability) >= 7) options_ += " -DHAS_PTX_FOR_BYTES";
     }
     target.max_group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(
         hardware_.number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), target.max_group_size)));
@@ -43,7 +45,10 @@ class OpenclDevice : public GroupDevice {
     context_ = loader().clCreateContext(nullptr, 1, &hardware_.id, nullptr, nullptr, &result);
     check(result, "start the device");
     queue_.emplace(context_, hardware_.id);
+    buffers_.emplace(context_, hardware_);
   }
+
+  void synchronise() override { check(loader().clFinish(queue_->get()), "finish its work"); }
 
   /// The first use of the status is a command of its own.
   std::unique_ptr<Stopwatch> stopwatch() override {
@@ -155,11 +160,20 @@ class OpenclDevice : public GroupDevice {
   }
 
   Handle reserve(std::size_t bytes) override {
-    return std::bit_cast<Handle>(
-        loader().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, nullptr));
+    return std::bit_cast<Handle>(buffers_->make(bytes));
   }
 
-  void discard(Handle memory) noexcept override { loader().clReleaseMemObject(object(memory)); }
+  Handle wrap(void* host, std::size_t bytes) override {
+    return std::bit_cast<Handle>(buffers_->wrap(host, bytes));
+  }
+
+  void* host_address(Handle memory) override { return buffers_->host_address(object(memory)); }
+
+  void discard(Handle memory) noexcept override {
+    // A kernel that is still queued must not outlive the host's memory.
+    if (host_address(memory) != nullptr) loader().clFinish(queue_->get());
+    buffers_->release(object(memory));
+  }
 
   void upload(Handle memory, const void* host, std::size_t bytes) override {
     check(loader().clEnqueueWriteBuffer(queue_->get(), object(memory), CL_TRUE, 0, bytes, host, 0,
@@ -212,6 +226,7 @@ class OpenclDevice : public GroupDevice {
   std::string options_ = "-cl-std=CL1.2 -w";
   cl_context context_ = nullptr;
   std::optional<Queue> queue_;
+  std::optional<Buffers> buffers_;
 };
 
 }  // namespace
