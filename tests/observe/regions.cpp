@@ -141,7 +141,7 @@ TEST_PROFILED(Regions, HoldTheLoopsOfALibraryCall) {
 TEST_PROFILED(Regions, HaveEachTransferWithItsBytes) {
   const profile::Profile profile =
       profiled(example("faults.tdl"), "round_trips",
-               {{"n", Value::of(100000)}, {"steps", Value::of(6)}}, device, Counted::sample);
+               {{"n", Value::of(10000)}, {"steps", Value::of(6)}}, device, Counted::sample);
   const auto downloads = sites_of(profile, Kind::download);
   if (device.name().starts_with("cpu")) {
     EXPECT_EQ(profile::totals_of(profile)[0].transfers, 0);
@@ -150,8 +150,36 @@ TEST_PROFILED(Regions, HaveEachTransferWithItsBytes) {
   EXPECT_EQ(downloads.at(0).name, "download x");
   EXPECT_EQ(downloads[0].place.line, 18);
   EXPECT_EQ(downloads[0].calls, 6);
-  EXPECT_EQ(downloads[0].bytes, 6 * 400000);
-  EXPECT_EQ(sites_of(profile, Kind::upload).at(0).bytes, 5 * 400000);
+  EXPECT_EQ(downloads[0].bytes, 6 * 40000);
+  EXPECT_EQ(sites_of(profile, Kind::upload).at(0).bytes, 5 * 40000);
+}
+
+TEST_PROFILED(Regions, HaveNoTransferOfALargeArrayThatTheHostShares) {
+  const Program program = Program::compile(
+      R"(pub fn f(x: [n]i32, inout y: [n]i32) -> [n]i32 {
+             var z = x + 1;
+             for step in 0..3 {
+                 y += z;
+                 for i in 0..n { z[i] *= 2; }
+             }
+             return z + y;
+         })",
+      "f.tdl");
+  std::vector<std::int32_t> own(100000, 5);
+  Arguments arguments{{"x", Value::array(std::vector<std::int32_t>(own.size(), 1))},
+                      {"y", Value::borrow(Type::of(Scalar::i32, {100000}), own.data())}};
+  std::optional<observe::Recorder> recorder(std::in_place, *device.backend(), Counted::none);
+  Value result = program.call("f", arguments, device);
+  EXPECT_EQ(own, std::vector<std::int32_t>(own.size(), 5 + 2 + 4 + 8));
+  EXPECT_EQ(std::ranges::count(result.elements<std::int32_t>(), 16 + 19), own.size());
+  const bool has_own_memory = device.backend()->target.warp > 1;
+  EXPECT_EQ(profile::totals_of(recorder->take())[0].transfers > 0, has_own_memory);
+  recorder.reset();
+
+  // What the host writes into a result is what the next call reads.
+  result.mutable_elements<std::int32_t>()[7] = -1;
+  arguments["x"] = result;
+  EXPECT_EQ(program.call("f", arguments, device).elements<std::int32_t>()[7], 19);
 }
 
 TEST_PROFILED(Regions, OutliveAFailedCall) {

@@ -47,7 +47,7 @@ class Gpu : public Nvcc {
   void expect_work() const {
     const Calls expected{{"load/cudaMalloc", 1},
                          {"load/fill", 1},
-                         {"load/host to device", 1},
+                         {"load/host to device, 1 to 64 MB", 1},
                          {"other/scale<float>", 5},
                          {"other/cudaStreamSynchronize", 1},
                          {"step/scale<float>", 3},
@@ -55,7 +55,7 @@ class Gpu : public Nvcc {
                          {"read/cudaDeviceSynchronize", 1},
                          {"read/device to host", 1}};
     for (const auto& [name, count] : expected) EXPECT_EQ(site(name).calls, count) << name;
-    EXPECT_EQ(site("load/host to device").bytes, 4 << 20);
+    EXPECT_EQ(site("load/host to device, 1 to 64 MB").bytes, 4 << 20);
     EXPECT_GT(site("step/scale<float>").times.device, 0);
   }
 };
@@ -72,7 +72,8 @@ TEST_F(Gpu, GivesWorkToTheRegionThatIssuedIt) {
   std::istringstream(outcome.out) >> value >> registers >> occupancy;
   EXPECT_EQ(value, 8);
   const profile::Resources resources = site("step/scale<float>").resources.value();
-  EXPECT_EQ(resources.registers, registers);
+  // CUPTI tells what a thread is given, which is never under 16.
+  EXPECT_EQ(resources.registers, std::max(registers, 16));
   EXPECT_NEAR(resources.occupancy, occupancy, 1e-5);
   for (const profile::Span& span : profile_.spans)
     EXPECT_LE(span.end, site("whole run").times.host + 1e-6) << chain(profile_.sites[span.site]);

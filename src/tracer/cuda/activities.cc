@@ -91,7 +91,12 @@ void Activities::add_kernel(const CUpti_ActivityKernel9& kernel) {
 
 void Activities::add_copy(const CUpti_ActivityMemcpy5& copy) {
   const auto [kind, name] = kind_of_copy(copy.copyKind);
-  add(copy, kind, name, copy.runtimeCorrelationId);
+  // A few large copies among many small ones are not the cost of a loop.
+  const char* size = copy.bytes >= 64'000'000  ? ", 64 MB or more"
+                     : copy.bytes >= 1'000'000 ? ", 1 to 64 MB"
+                                               : "";
+  add(copy, kind, copy_names_.insert(std::string(name) + size).first->c_str(),
+      copy.runtimeCorrelationId);
 }
 
 bool Activities::lacks_devices() {

@@ -48,6 +48,7 @@ class Activities {
   std::mutex records_mutex_;
   Tallies tallies_;
   std::set<std::string, std::less<>> kernel_names_;
+  std::set<std::string> copy_names_;
   bool knows_a_device_ = false;
 };
 
