@@ -23,7 +23,7 @@ find_package(fmt REQUIRED)
 
 # Each folder depends only on those before it.
 foreach(folder base syntax ir check lower interpret analysis passes emit runtime exported driver
-    export editing profile observe reports tracing)
+    export editing profile observe reports tracing tune)
   add_subdirectory(src/${folder})
 endforeach()
 

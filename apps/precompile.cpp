@@ -35,9 +35,10 @@ int main(int count, char** words) try {
     // That makes a type parameter `f32`.
     if (!function.type_parameters.empty()) requests.push_back({&function, in_doubles(function)});
   }
-  const auto read = [&](check::Modules & modules) -> auto& { return *modules.library(name); };
+  // A build is the same whatever its user has tuned.
+  const driver::Home home{driver::Home::of_library(name).read};
   const auto size = is_small ? exporting::Size::small : exporting::Size::full;
-  for (const auto& [file, text] : exporting::translate(read, name, requests, size).files)
+  for (const auto& [file, text] : exporting::translate(home, name, requests, size).files)
     write_file(std::filesystem::path(words[2]) / file, text);
   return 0;
 } catch (const std::exception& error) {

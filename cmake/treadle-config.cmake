@@ -58,7 +58,7 @@ function(treadle_add_library target file)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.export")
   treadle_code_files(outputs "${folder}" ${name})
   list(TRANSFORM option_INSTANCES PREPEND --instance=)
-  file(GLOB imports "${beside}/*.tdl")
+  file(GLOB imports "${beside}/*.tdl" "${beside}/${stem}.tuning.json")
   add_custom_command(OUTPUT ${outputs} "${folder}/${name}.hpp" "${folder}/${name}.cpp"
     COMMAND treadle::command export "./${base}" --to cpp -o "${folder}" ${option_INSTANCES}
     WORKING_DIRECTORY "${beside}"

@@ -1,10 +1,10 @@
 find_package(GTest REQUIRED)
 
-# treadle_test_entry(NAME command...): a ctest entry whose kernels are cached under the build tree.
+# treadle_test_entry(NAME command...): a ctest entry whose cache and tunings are in the build tree.
 function(treadle_test_entry name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;XDG_DATA_HOME=${PROJECT_BINARY_DIR}/test-data"
     TIMEOUT 900)
 endfunction()
 

@@ -30,6 +30,19 @@ Device DeviceOptions::open() const {
   return no_vendor_ ? device.without_vendor() : device;
 }
 
+std::vector<Device> DeviceOptions::open_all() const {
+  if (name_ != "auto") throw UsageError("give --device or --all-devices, not both");
+  std::vector<Device> devices;
+  for (const DeviceListing& listing : Device::list()) {
+    if (!listing.available || listing.name == "ref") continue;
+    DeviceOptions one = *this;
+    one.name_ = listing.name;
+    devices.push_back(one.open());
+    if (listing.name.starts_with("cpu")) break;
+  }
+  return devices;
+}
+
 bool DeviceOptions::uses_vendor() const { return !no_vendor_ && Device::open("ref").uses_vendor(); }
 
 void Application::declare(Options& options) {
@@ -39,25 +52,24 @@ void Application::declare(Options& options) {
   device_.declare(options);
   options.flag("--profile", "Show where the time goes, on standard error", profile_);
   profiling_.declare(options);
+  options.flag("--tune", "First find the fastest form for this device and size, and save it",
+               tune_);
+  tuning_.declare(options, "--tune-seconds");
 }
 
 Device Application::open_device() {
   require_outputs(profiling_.files.paths());
+  const bool profiles = profile_ || profiling_.is_wanted();
+  if (profiles && wants_tuning())
+    throw UsageError("tune in one run, and profile in the next, which uses what was found");
   Device device = device_.open();
-  if (profile_ || profiling_.is_wanted()) profiling_.start(device);
+  if (profiles) profiling_.start(device);
+  if (wants_tuning()) OwnFunction::tune_with(tuning_);
   return device;
 }
 
 void Application::conclude() {
   if (profiling_.has_started()) note(reports::table(profiling_.finish()));
-}
-
-Value OwnFunction::call(Arguments& arguments, const Device& device,
-                        const CallOptions& options) const {
-  if (device.backend() && !observe::is_profiled(device))
-    return precompiled_.call(arguments, device, options);
-  std::call_once(is_read_, [&] { source_ = Program::library(module_); });
-  return source_->call(name_.substr(0, name_.find('<')), arguments, device, options);
 }
 
 }  // namespace treadle::harness

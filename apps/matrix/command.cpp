@@ -1,7 +1,6 @@
 // `treadle matrix`: checks the words and the output, reads the files, and reports on the result.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -66,16 +65,15 @@ class Matrix : public harness::Application {
     const std::vector<Operand> operands = read_operands(paths);
     const Device device = open_device();
 
-    const auto start = std::chrono::steady_clock::now();
+    const harness::Stopwatch stopwatch;
     const Answer answer = compute(words_[0], operands, device);
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const double seconds = stopwatch.seconds();
 
     if (answer.is_doubtful)
       harness::note(warning_for(paths[0], *answer.condition, answer.result.scalar()));
     if (!output_.empty())
       formats::save(format_of(output_), output_, answer.result, answer.result.type());
-    harness::print(wants_json() ? json_of(answer, device, time.count())
-                                : text_of(answer, time.count()));
+    harness::print(wants_json() ? json_of(answer, device, seconds) : text_of(answer, seconds));
   }
 
  private:

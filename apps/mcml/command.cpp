@@ -1,8 +1,6 @@
 // `treadle mcml`: checks the whole input, then simulates and writes one run after another.
 #include <fmt/core.h>
 
-#include <chrono>
-
 #include "base/files.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
@@ -33,7 +31,7 @@ class Mcml : public harness::Application {
     std::optional<harness::Figure> figure;
     if (!plot_.empty()) figure.emplace(runs.size());
     const Device device = open_device();
-    prepare(device);
+    if (!wants_tuning()) prepare(device);
 
     const std::uint64_t seed = seed_.value_or(1);
     const std::string origin = fmt::format("Treadle on {}, seed {}.", device.name(), seed);
@@ -43,13 +41,13 @@ class Mcml : public harness::Application {
       harness::ProgressBar bar(
           runs.size() > 1 ? fmt::format("run {} of {}", index + 1, runs.size()) : "photons",
           run.photons);
-      const auto start = std::chrono::steady_clock::now();
+      const harness::Stopwatch stopwatch;
       const Value result = simulate(run, seed, index, device, {.progress = bar.callback()});
-      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+      const double seconds = stopwatch.seconds();
       bar.erase();
 
-      write_file(run.output, format_output(run, result, time.count(), origin));
-      finished.emplace_back(run, result, time.count());
+      write_file(run.output, format_output(run, result, seconds, origin));
+      finished.emplace_back(run, result, seconds);
       if (!wants_json()) harness::print(text_report(finished.back(), seed));
       if (figure) figure->add(fluence_map(run, result));
     }

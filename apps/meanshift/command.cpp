@@ -1,7 +1,6 @@
 // `treadle meanshift`: checks the options and the outputs, then filters one picture after another.
 #include <fmt/core.h>
 
-#include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -161,21 +160,21 @@ class MeanShift : public harness::Application {
                               ? parse_picture(embedded::meanshift_file(sample_name), sample_name)
                               : read_picture(job.input);
     harness::ProgressBar bar(label);
-    const auto start = std::chrono::steady_clock::now();
+    const harness::Stopwatch stopwatch;
     Value result;
     try {
       result = filter(picture, settings, device, {.progress = bar.callback()});
     } catch (const Error& cause) {
       throw Error(fmt::format("{}: {}", job.input, cause.what()));
     }
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const double seconds = stopwatch.seconds();
     bar.erase();
 
     Json report{{"input", job.input},
                 {"output", job.output},
                 {"width", picture.shape()[1]},
                 {"height", picture.shape()[0]},
-                {"seconds", time.count()}};
+                {"seconds", seconds}};
     write_array(job.output, result["picture"]);
     if (!job.positions.empty()) {
       write_array(job.positions, result["positions"]);

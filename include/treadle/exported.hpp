@@ -7,6 +7,10 @@
 #include "treadle/program.hpp"
 #include "treadle/runtime.h"
 
+namespace treadle::runtime {
+struct Interface;
+}
+
 namespace treadle::exported {
 
 /// A table for each kind of device, and then null.
@@ -28,6 +32,7 @@ class Function {
   Function(Code code, const std::string& label);
 
   const std::vector<Leaf>& leaves() const;
+  const runtime::Interface& interface() const;
 
   /// Every parameter needs an argument.
   Value call(Arguments& arguments, const Device& device, const CallOptions& options) const;

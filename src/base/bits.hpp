@@ -50,6 +50,12 @@ Bits highest(Scalar type);
 Bits read_element(Scalar type, const void* elements, std::size_t index);
 void write_element(Scalar type, void* elements, std::size_t index, Bits bits);
 
+/// The nearest `double`.
+inline double real_of(Scalar type, Bits bits) {
+  return visit_scalar(
+      type, [&](auto zero) { return static_cast<double>(from_bits<decltype(zero)>(bits)); });
+}
+
 /// The shortest text that reads back as the same value.
 std::string format_bits(Scalar type, Bits bits);
 

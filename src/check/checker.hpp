@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "base/choices.hpp"
 #include "base/target.hpp"
 #include "check/modules.hpp"
 #include "check/term.hpp"
@@ -51,6 +52,7 @@ struct DeviceFacts {
   bool is_gpu = false;
   std::int64_t lanes = 1;
   std::int64_t on_chip_bytes = Target::on_chip_bytes;
+  Choices tuned;  ///< what a tuning has found best there
 
   auto operator<=>(const DeviceFacts&) const = default;
 };
@@ -94,7 +96,8 @@ class Checker {
   Evaluator evaluate;
   DeviceFacts device;
   bool has_asked_device = false;
-  int depth = 0;  ///< of the terms being checked, through calls
+  std::vector<Knob> knobs;  ///< the tunes that have been used
+  int depth = 0;            ///< of the terms being checked, through calls
 
  private:
   /// Marks a declaration as being checked, which finds recursion and circular definitions.
@@ -105,6 +108,7 @@ class Checker {
   // tunes.cpp
   Constant tune(Definition definition);
   void choose_tunes(const Module& module);
+  void choose_tunes(const Module& module, const Choices& pinned);
 
   std::vector<const syntax::Declaration*> in_progress_;
   std::deque<Instance> instances_;

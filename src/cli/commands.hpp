@@ -16,6 +16,7 @@ std::unique_ptr<harness::Command> make_export();
 std::unique_ptr<harness::Command> make_lsp();
 std::unique_ptr<harness::Command> make_profile();
 std::unique_ptr<harness::Command> make_cc();
+std::unique_ptr<harness::Command> make_tune();
 
 /// Ends a command that has already said what failed.
 struct AlreadyReported {

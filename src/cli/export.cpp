@@ -121,8 +121,8 @@ class Export final : public harness::Command {
     }
     if (requests.empty()) throw Error(fmt::format("{} has nothing to export", path_));
     const std::string name = module_name(path_);
-    exporting::Translation translation = exporting::translate(
-        [&](check::Modules & modules) -> auto& { return modules.load(path_); }, name, requests);
+    exporting::Translation translation =
+        exporting::translate(driver::Home::of_file(path_), name, requests);
     translation.files.merge(interface_(name, translation.overloads));
     write_all(translation.files);
   }

@@ -31,7 +31,7 @@ std::string describe(const Signature& function) {
   return text + '\n';
 }
 
-std::string usage_of(const Signature& function, const std::string& command) {
+std::string usage_of(const Signature& function, const std::string& command, bool has_outputs) {
   std::string text = fmt::format("Usage: {} {}", command, function.name);
   for (const Parameter& parameter : function.parameters) {
     text += parameter.default_text.empty()
@@ -41,7 +41,8 @@ std::string usage_of(const Signature& function, const std::string& command) {
   for (const std::string& type : function.type_parameters) text += fmt::format(" [{}=TYPE]", type);
   text += fmt::format(" [OPTIONS]\n\n{}\nA VALUE is JSON or a {} file.\n", describe(function),
                       formats::extensions_for(Type::of(Scalar::f32)));
-  if (const std::vector<std::string> names = Results::names(function); !names.empty()) {
+  if (const std::vector<std::string> names = Results::names(function);
+      has_outputs && !names.empty()) {
     text += fmt::format("-o name=FILE writes one of: {}.\n", fmt::join(names, ", "));
   }
   return text;
@@ -49,12 +50,16 @@ std::string usage_of(const Signature& function, const std::string& command) {
 
 }  // namespace
 
-void FunctionCall::declare(harness::Options& options) {
+void FunctionCall::declare_inputs(harness::Options& options) {
   options.texts("ARGUMENTS", "", "[FUNCTION] name=value ...; add --help to see the function's",
                 words);
+  device.declare(options);
+}
+
+void FunctionCall::declare(harness::Options& options) {
+  declare_inputs(options);
   options.texts("-o,--output", "[name=]FILE", "Write the result, or one part of it, to a file",
                 outputs);
-  device.declare(options);
 }
 
 std::string FunctionCall::help(const std::string& command, const std::string& usage) const {
@@ -64,7 +69,7 @@ std::string FunctionCall::help(const std::string& command, const std::string& us
   const std::string start = fmt::format("treadle {} {}", command, path);
   const std::string options = usage.substr(usage.find("\nOptions:"));
   if (!invocation.function_name.empty() || program.functions().size() < 2)
-    return usage_of(invocation.function_in(program, path), start) + options;
+    return usage_of(invocation.function_in(program, path), start, command != "tune") + options;
   std::string text = fmt::format("Usage: {} FUNCTION name=value ... [OPTIONS]\n\n", start);
   for (const Signature& function : program.functions()) text += describe(function);
   return text + options;

@@ -1,4 +1,4 @@
-// What `run` and `profile` take: FILE [FUNCTION] name=value ..., outputs and a device.
+// What `run`, `profile` and `tune` take: FILE [FUNCTION] name=value ..., outputs and a device.
 #pragma once
 
 #include "harness/application.hpp"
@@ -11,6 +11,8 @@ struct FunctionCall {
 
   /// All but FILE.
   void declare(harness::Options& options);
+  /// The same without the outputs.
+  void declare_inputs(harness::Options& options);
   /// `usage` for `treadle COMMAND`, with the functions of the program if one is given.
   std::string help(const std::string& command, const std::string& usage) const;
   /// `before` is given the device once all the input has been read.

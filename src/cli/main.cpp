@@ -19,17 +19,11 @@ enum ExitStatus { done = 0, fault = 1, wrong_usage = 2 };
 
 int run(int count, char** words) {
   try {
-    std::vector<harness::NamedCommand> commands{{"run", make_run},
-                                                {"check", make_check},
-                                                {"test", make_test},
-                                                {"emit", make_emit},
-                                                {"explain", make_explain},
-                                                {"devices", make_devices},
-                                                {"fmt", make_fmt},
-                                                {"lsp", make_lsp},
-                                                {"export", make_export},
-                                                {"profile", make_profile},
-                                                {"cc", make_cc}};
+    std::vector<harness::NamedCommand> commands{
+        {"run", make_run},         {"check", make_check},     {"test", make_test},
+        {"emit", make_emit},       {"explain", make_explain}, {"devices", make_devices},
+        {"fmt", make_fmt},         {"lsp", make_lsp},         {"export", make_export},
+        {"profile", make_profile}, {"cc", make_cc},           {"tune", make_tune}};
     for (const harness::NamedCommand& application : harness::applications()) {
       commands.push_back(application);
     }

@@ -27,13 +27,16 @@ Target target_to_show(EmitTarget wanted) {
                                         : Target{.lanes = runtime::best_instruction_set().lanes};
 }
 
-check::DeviceFacts facts_of(const Target& target) {
-  return {target.has_groups(), target.has_groups() ? 32 : target.lanes};
+check::DeviceFacts facts_of(const Target& target, Choices tuned) {
+  return {.is_gpu = target.has_groups(),
+          .lanes = target.has_groups() ? 32 : target.lanes,
+          .tuned = std::move(tuned)};
 }
 
 const passes::Split& Entry::split_for(const Target& target) {
   if (!splits_.contains(target)) {
-    splits_.emplace(target, passes::split_for(target, lowered_.as_written, lowered_.accumulations));
+    splits_.emplace(
+        target, passes::split_for(target, lowered_.as_written, lowered_.accumulations, chooser_));
   }
   return splits_.at(target);
 }
@@ -77,9 +80,9 @@ Slots Entry::call(const Slots& arguments, const Device& device, const CallOption
 std::string Entry::explain(const Target& target, bool uses_vendor) {
   ir::Function function = lowered_.as_written;
   const std::string unused = passes::settle_providers(function, target, uses_vendor);
-  return unused +
-         passes::explain(passes::split_for(target, std::move(function), lowered_.accumulations),
-                         target);
+  return unused + passes::explain(passes::split_for(target, std::move(function),
+                                                    lowered_.accumulations, chooser_),
+                                  target);
 }
 
 std::string Entry::emit(EmitTarget wanted) {

@@ -183,9 +183,16 @@ std::vector<Signature> FrontEnd::signatures() {
 const check::Instance& FrontEnd::on(
     const check::DeviceFacts& device,
     const std::function<const check::Instance&(check::Checker&)>& find) {
-  const check::Instance& shared = find(checker_);
-  if (!checker_.has_asked_device || device == checker_.device) return shared;
+  if (device.tuned.empty()) {
+    const check::Instance& shared = find(checker_);
+    if (!checker_.has_asked_device || device == checker_.device) return shared;
+  }
   return find(checkers_by_device_.try_emplace(device, modules_, evaluate, device).first->second);
+}
+
+std::vector<Knob> FrontEnd::knobs(const check::DeviceFacts& device) const {
+  const auto own = checkers_by_device_.find(device);
+  return own == checkers_by_device_.end() ? checker_.knobs : own->second.knobs;
 }
 
 const check::Instance& FrontEnd::tests(const check::DeviceFacts& device) {

@@ -31,6 +31,8 @@ class FrontEnd {
   std::vector<Diagnostic> diagnose(const Reader& read);
   /// The same, but throws an Error that holds all the diagnostics.
   void check_module(const Reader& read);
+  /// Checks nothing until it is asked for, for a module that is known to be right.
+  void open(const Reader& read) { module_ = &read(modules_); }
   check::Modules& modules() { return modules_; }
   /// The types that the variable declared at `where` has in the functions checked so far.
   std::set<std::string> types_of_variable(const Location& where) const;
@@ -42,6 +44,8 @@ class FrontEnd {
   const check::Instance& instance_for(const std::string& name, const Arguments& arguments,
                                       std::vector<Value>& values, bool only_to_show,
                                       const check::DeviceFacts& device);
+  /// The tunes that the instances for `device` have used.
+  std::vector<Knob> knobs(const check::DeviceFacts& device) const;
   const check::Instance& tests(const check::DeviceFacts& device);
 
  private:

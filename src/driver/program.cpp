@@ -6,13 +6,22 @@
 
 #include "driver/arguments.hpp"
 #include "driver/entry.hpp"
+#include "driver/tuning.hpp"
 #include "runtime/interface.hpp"
 
 namespace treadle {
+namespace {
+
+check::DeviceFacts facts_of(const Device& device) {
+  return device.backend() ? driver::facts_of(device.backend()->target) : check::DeviceFacts();
+}
+
+}  // namespace
 
 struct Program::State {
-  explicit State(const std::function<const check::Module&(check::Modules&)>& read) {
-    front_end.check_module(read);
+  explicit State(const driver::Home& home) {
+    front_end.check_module(home.read);
+    tuning = home.tuning();
     signatures = front_end.signatures();
     for (const syntax::Declaration& declaration : front_end.module().declarations) {
       if (declaration.kind == syntax::Declaration::Kind::test) tests.push_back(declaration.name);
@@ -30,17 +39,19 @@ struct Program::State {
     }
   }
 
-  driver::Entry& entry(const check::Instance& instance) {
-    return entries.try_emplace(&instance, instance).first->second;
+  /// An instance belongs to the checker of one set of choices.
+  driver::Entry& entry(const check::Instance& instance, const Choices& choices = {}) {
+    return entries.try_emplace(&instance, instance, passes::Chooser(choices)).first->second;
   }
 
   /// With an empty name, the tests.
   driver::Entry& entry_to_show(const std::string& name, const Arguments& arguments,
-                               const Target& target) {
+                               const Target& target, const Choices& choices = {}) {
     std::vector<Value> values;
-    return entry(name.empty() ? front_end.tests(driver::facts_of(target))
-                              : front_end.instance_for(name, arguments, values, true,
-                                                       driver::facts_of(target)));
+    const check::DeviceFacts facts = driver::facts_of(target, choices);
+    return entry(name.empty() ? front_end.tests(facts)
+                              : front_end.instance_for(name, arguments, values, true, facts),
+                 choices);
   }
 
   std::string explain(const std::string& name, const Arguments& arguments, const Target& target,
@@ -49,26 +60,69 @@ struct Program::State {
         [&] { return entry_to_show(name, arguments, target).explain(target, uses_vendor); });
   }
 
+  std::string explain_tuned(const Signature& function, const Arguments& arguments,
+                            const Device& device) {
+    const Target& target = device.backend()->target;
+    std::vector<Value> values;
+    const runtime::Interface interface = driver::interface_of(
+        function,
+        front_end.instance_for(function.name, arguments, values, true, driver::facts_of(target)),
+        arguments, values);
+    const driver::Tuned* tuned = tuned_for(function, interface, arguments, device);
+    std::string text;
+    for (const driver::Tuned& result : tuning.results()) {
+      if (result.function != driver::label_of(function, interface, arguments)) continue;
+      text += fmt::format("{} for {} on {}\n", &result == tuned ? "tuned" : "not used: the tuning",
+                          driver::sizes_text(result.sizes), result.device);
+      if (&result != tuned) continue;
+      for (const auto& [name, value] : result.choices)
+        text += fmt::format("  {} = {}\n", name, value);
+    }
+    return text + entry_to_show(function.name, arguments, target,
+                                tuned != nullptr ? tuned->choices : Choices())
+                      .explain(target, device.uses_vendor());
+  }
+
+  const driver::Tuned* tuned_for(const Signature& function, const runtime::Interface& interface,
+                                 const Arguments& arguments, const Device& device) const {
+    if (tuning.results().empty() || !device.backend()) return nullptr;
+    return tuning.find(driver::label_of(function, interface, arguments), device.description(),
+                       runtime::sizes_of(interface, arguments));
+  }
+
   /// What all the calls of a function with the same key have in common.
   struct Binding {
-    driver::Entry* entry;
+    const check::Instance* instance;
     runtime::Interface interface;
+    driver::Entry* entry = nullptr;  ///< from the first call
   };
 
-  const Binding& binding_for(const Signature& function, const Arguments& arguments,
-                             const check::DeviceFacts& device) {
+  Binding& binding_for(const Signature& function, const Arguments& arguments,
+                       check::DeviceFacts device, const driver::Tuned* tuned) {
     std::string key = driver::key_of(function, arguments);
     key += {static_cast<char>(device.is_gpu), static_cast<char>(device.lanes)};
-    auto found = bindings.find({&function, key});
+    auto found = bindings.find({&function, tuned, key});
     if (found != bindings.end()) return found->second;
+    if (tuned != nullptr) device.tuned = tuned->choices;
     std::vector<Value> values;
     const check::Instance& instance =
         front_end.instance_for(function.name, arguments, values, false, device);
-    return bindings[{&function, key}] = {
-               &entry(instance), driver::interface_of(function, instance, arguments, values)};
+    return bindings[{&function, tuned, key}] = {
+               &instance, driver::interface_of(function, instance, arguments, values)};
   }
 
-  std::map<std::pair<const Signature*, std::string>, Binding> bindings;
+  const Binding& ready(const Signature& function, const Arguments& arguments,
+                       const Device& device) {
+    Binding* binding = &binding_for(function, arguments, facts_of(device), nullptr);
+    const driver::Tuned* tuned = tuned_for(function, binding->interface, arguments, device);
+    if (tuned != nullptr) binding = &binding_for(function, arguments, facts_of(device), tuned);
+    if (binding->entry == nullptr)
+      binding->entry = &entry(*binding->instance, tuned != nullptr ? tuned->choices : Choices());
+    return *binding;
+  }
+
+  driver::Tuning tuning;
+  std::map<std::tuple<const Signature*, const driver::Tuned*, std::string>, Binding> bindings;
   std::recursive_mutex mutex;
   driver::FrontEnd front_end;
   std::vector<Signature> signatures;
@@ -76,32 +130,20 @@ struct Program::State {
   std::map<const check::Instance*, driver::Entry> entries;
 };
 
-namespace {
-
-check::DeviceFacts facts_of(const Device& device) {
-  return device.backend() ? driver::facts_of(device.backend()->target) : check::DeviceFacts();
-}
-
-}  // namespace
-
 Program Program::load(const std::string& path) {
-  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
-    return modules.load(path);
-  }));
+  return Program(std::make_shared<State>(driver::Home::of_file(path)));
 }
 
 Program Program::compile(std::string text, std::string name) {
-  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
+  return Program(std::make_shared<State>(driver::Home{[&](check::Modules & modules) -> auto& {
     return modules.add_text(std::move(text), std::move(name));
-  }));
+}
+}  // namespace treadle
+));
 }
 
 Program Program::library(const std::string& name) {
-  return Program(std::make_shared<State>([&](check::Modules & modules) -> auto& {
-    const check::Module* module = modules.library(name);
-    if (module == nullptr) throw Error(fmt::format("the library has no module `{}`", name));
-    return *module;
-  }));
+  return Program(std::make_shared<State>(driver::Home::of_library(name)));
 }
 
 const std::vector<Signature>& Program::functions() const { return state_->signatures; }
@@ -124,7 +166,7 @@ Value Program::call(const std::string& name, Arguments& arguments, const Device&
                     const CallOptions& options) const {
   const Signature& signature = function(name);
   return state_->compiling([&] {
-    const State::Binding& binding = state_->binding_for(signature, arguments, facts_of(device));
+    const State::Binding& binding = state_->ready(signature, arguments, device);
     return runtime::call_through(binding.interface, arguments, device, [&](const Slots& slots) {
       return binding.entry->call(slots, device, runtime::completed(options, device));
     });
@@ -152,8 +194,10 @@ std::string Program::emit(const std::string& name, EmitTarget target,
 std::string Program::explain(const std::string& name, const Device& device,
                              const Arguments& arguments) const {
   if (!device.backend()) return "The reference interpreter runs every loop in order.\n";
-  return state_->explain(name.empty() ? name : function(name).name, arguments,
-                         device.backend()->target, device.uses_vendor());
+  if (name.empty())
+    return state_->explain(name, arguments, device.backend()->target, device.uses_vendor());
+  return state_->compiling(
+      [&] { return state_->explain_tuned(function(name), arguments, device); });
 }
 
 std::string Program::explain(const std::string& name, EmitTarget target, const Arguments& arguments,

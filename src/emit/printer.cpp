@@ -277,6 +277,10 @@ void Printer::construct(Id id, const Node& node) {
     if (node.pins.unroll && dialect_.has_unroll_pragma &&
         std::ranges::all_of(index.operands, is_constant))
       line("#pragma unroll");
+    if (node.pins.rounds_at_once > 0) {
+      line(fmt::format("#pragma {}unroll {}", dialect_.has_unroll_pragma ? "" : "GCC ",
+                       node.pins.rounds_at_once));
+    }
     line(fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{", name_of(index.type),
                      name(node.body[0]), value(index.operands[0]), value(index.operands[1])));
   } else {

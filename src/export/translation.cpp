@@ -66,9 +66,8 @@ std::vector<Type> type_arguments(const Signature& function, const runtime::Inter
 
 class Translator {
  public:
-  Translator(const std::function<const check::Module&(check::Modules&)>& read, Size size)
-      : size_(size) {
-    front_end_.check_module(read);
+  Translator(const driver::Home& home, Size size) : size_(size), tuning_(home.tuning()) {
+    front_end_.check_module(home.read);
   }
 
   /// Drops the requests that repeat another.
@@ -100,14 +99,25 @@ class Translator {
       text += fmt::format("\nconst char prelude[] = {};\n",
                           raw_string(emit::kernels_prelude(kind.target)));
     std::string table;
-    for (std::size_t i = 0; i < labelled_.size(); ++i) {
-      const auto& [label, request] = labelled_[i];
-      const std::string space = fmt::format("instance{}_{}", i, request->function->name);
-      text += fmt::format("\nnamespace {} {{\n{}}}\n", space, code_of(*request, kind));
+    int count = 0;
+    const auto add = [&](const std::string& label, const Request& request,
+                         const driver::Tuned& tuned) {
+      const std::string space = fmt::format("instance{}_{}", count++, request.function->name);
+      text += fmt::format("\nnamespace {} {{\n{}}}\n", space, code_of(request, kind, tuned));
       table +=
           fmt::format("    {{\"{1}\", {0}::manifest, {0}::treadle_main, {2}}},\n", space, label,
                       is_gpu ? fmt::format("{{}}, prelude, {{{0}::narrow, {0}::wide}}", space)
                              : fmt::format("{{{0}::narrow::all, {0}::wide::all}}", space));
+    };
+    for (const auto& [label, request] : labelled_) {
+      add(label, *request, {});
+      exported::Manifest manifest;
+      instance_of(*request, kind.target, manifest);
+      const std::string function =
+          driver::label_of(*request->function, manifest.interface, request->arguments);
+      for (const driver::Tuned& tuned : tuning_.results()) {
+        if (tuned.function == function && tuned.kind == kind.name) add(label, *request, tuned);
+      }
     }
     return fmt::format("{}}}\n\nextern \"C\" const TreadleCode {}[] = {{\n{}    {{}}}};\n", text,
                        table_name(kind, name), table);
@@ -115,10 +125,10 @@ class Translator {
 
  private:
   const check::Instance& instance_of(const Request& request, const Target& target,
-                                     exported::Manifest& manifest) {
+                                     exported::Manifest& manifest, const Choices& choices = {}) {
     std::vector<Value> values;
     const check::Instance& instance = front_end_.instance_for(
-        request.function->name, request.arguments, values, true, driver::facts_of(target));
+        request.function->name, request.arguments, values, true, driver::facts_of(target, choices));
     manifest.interface =
         driver::interface_of(*request.function, instance, request.arguments, values);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -133,11 +143,14 @@ class Translator {
     return instance;
   }
 
-  std::string code_of(const Request& request, const exported::Kind& kind) {
-    exported::Manifest manifest{kind.name};
-    const check::Instance& instance = instance_of(request, kind.target, manifest);
+  std::string code_of(const Request& request, const exported::Kind& kind,
+                      const driver::Tuned& tuned) {
+    exported::Manifest manifest{
+        .kind = kind.name, .tuned_device = tuned.device, .tuned_sizes = tuned.sizes};
+    const check::Instance& instance = instance_of(request, kind.target, manifest, tuned.choices);
     const passes::Split& split =
-        entries_.try_emplace(&instance, instance).first->second.split_for(kind.target);
+        entries_.try_emplace(&instance, instance, passes::Chooser(tuned.choices))
+            .first->second.split_for(kind.target);
     manifest.messages = split.host.messages;
     ir::Function host = split.host;
     // The export will run where this machine's paths mean nothing.
@@ -171,6 +184,7 @@ class Translator {
   }
 
   Size size_;
+  driver::Tuning tuning_;
   driver::FrontEnd front_end_;
   std::map<const check::Instance*, driver::Entry> entries_;
   std::vector<std::pair<std::string, const Request*>> labelled_;
@@ -195,9 +209,9 @@ std::string build_file(const std::string& name, std::string_view function) {
       name, function, reserved.contains(name) ? name + "_" : name);
 }
 
-Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
-                      const std::string& name, const std::vector<Request>& requests, Size size) {
-  Translator translator(read, size);
+Translation translate(const driver::Home& home, const std::string& name,
+                      const std::vector<Request>& requests, Size size) {
+  Translator translator(home, size);
   try {
     Translation translation{translator.arrange(requests)};
     for (const exported::Kind& kind : exported::kinds())

@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "check/modules.hpp"
-#include "runtime/interface.hpp"
+#include "driver/tuning.hpp"
 
 namespace treadle::exporting {
 
@@ -38,10 +37,9 @@ struct Translation {
 /// gathers are slower.
 enum class Size { full, small };
 
-/// `read` gives the module that `requests` are of.
-Translation translate(const std::function<const check::Module&(check::Modules&)>& read,
-                      const std::string& name, const std::vector<Request>& requests,
-                      Size size = Size::full);
+/// `requests` are of the module at `home`. Each result of its tuning gets code of its own.
+Translation translate(const driver::Home& home, const std::string& name,
+                      const std::vector<Request>& requests, Size size = Size::full);
 
 /// A `CMakeLists.txt` that calls this function of the CMake package.
 std::string build_file(const std::string& name, std::string_view function);

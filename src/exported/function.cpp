@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "exported/kinds.hpp"
@@ -109,18 +110,35 @@ struct Function::State {
     for (Code table = code; instances.empty(); ++table) {
       if (*table == nullptr) throw Error("the export has no code for " + device->name);
       if (read_manifest((*table)->manifest).kind != kind_of(device->target)) continue;
-      for (const TreadleCode* each : labelled(*table, label))
-        instances.push_back({each, read_manifest(each->manifest)});
+      for (const TreadleCode* each : labelled(*table, label)) {
+        Manifest manifest = read_manifest(each->manifest);
+        if (manifest.tuned_device.empty() || manifest.tuned_device == device->description)
+          instances.push_back({each, std::move(manifest)});
+      }
     }
     std::map<std::string, std::string> wanted = instances[0].manifest.constants;
     for (auto& [parameter, text] : wanted) text = constant_text(arguments.at(parameter));
     std::vector<std::string> known;
+    Instance* nearest = nullptr;
+    int least = std::numeric_limits<int>::max();
     for (Instance& instance : instances) {
-      if (instance.manifest.constants == wanted) {
-        if (!instance.executable) instance.load(device);
-        return instance;
+      const Manifest& manifest = instance.manifest;
+      const bool is_tuned = !manifest.tuned_device.empty();
+      if (manifest.constants != wanted) {
+        if (!is_tuned) known.push_back(listed(manifest.constants));
+        continue;
       }
-      known.push_back(listed(instance.manifest.constants));
+      const std::optional<int> gap =
+          is_tuned ? runtime::classes_apart(manifest.tuned_sizes,
+                                            runtime::sizes_of(manifest.interface, arguments))
+                   : std::numeric_limits<int>::max();
+      if (!gap || *gap > least) continue;
+      least = *gap;
+      nearest = &instance;
+    }
+    if (nearest != nullptr) {
+      if (!nearest->executable) nearest->load(device);
+      return *nearest;
     }
     throw Error(fmt::format("`{}` was exported for {}, but not for {}; add that with --instance",
                             label, fmt::join(known, " and "), listed(wanted)));
@@ -143,6 +161,8 @@ Function::Function(Code code, const std::string& label)
 }
 
 const std::vector<Leaf>& Function::leaves() const { return state_->leaves; }
+
+const runtime::Interface& Function::interface() const { return state_->interface; }
 
 Value Function::call(Arguments& arguments, const Device& device, const CallOptions& options) const {
   if (!device.backend()) throw Error("an export has no code for the reference interpreter");

@@ -21,7 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interface, parameters, result)
 
 namespace exported {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, kind, constants, interface, messages, kernels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, kind, constants, tuned_device, tuned_sizes, interface,
+                                   messages, kernels)
 
 /// It covers the numbers of the enumerations and `treadle/runtime.h` too.
 constexpr int version = 2;

@@ -6,7 +6,7 @@
 
 #include "base/launch.hpp"
 #include "base/message.hpp"
-#include "runtime/interface.hpp"
+#include "runtime/size_class.hpp"
 
 namespace treadle::exported {
 
@@ -14,6 +14,8 @@ namespace treadle::exported {
 struct Manifest {
   std::string kind;                              ///< as `kind_of` names it
   std::map<std::string, std::string> constants;  ///< the `const` arguments, as they print
+  std::string tuned_device;  ///< its description; empty for the code that serves all others
+  runtime::Sizes tuned_sizes;
   runtime::Interface interface;
   std::vector<Message> messages;
   std::array<std::vector<KernelDescriptor>, 2> kernels;  ///< by Variant

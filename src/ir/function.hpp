@@ -29,14 +29,17 @@ enum class Id : std::uint32_t { none = 0 };
 using Ids = std::vector<Id>;
 using Region = Ids;
 
-/// What directives have fixed about one loop.
+/// What directives or a tuning have fixed about one loop.
 struct Pins {
   bool serial = false;
   bool unroll = false;
   bool progress = false;
   bool lanes = false;
+  bool unstaged = false;     ///< it keeps no tiles or tallies on chip
+  bool keeps_order = false;  ///< of its ranges
   int team = 0;
-  Ids disjoint;  ///< storage that the author promises no two iterations share
+  int rounds_at_once = 0;  ///< for the vendor's compiler to unroll
+  Ids disjoint;            ///< storage that the author promises no two iterations share
 };
 
 struct Node {

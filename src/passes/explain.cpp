@@ -79,6 +79,7 @@ class Paragraph {
     const bool has_teams = mapped_.descriptor.has_teams;
     if (!target_.has_groups()) {
       return has_teams ? fmt::format("on threads, with its inner loops on {} lanes", target_.lanes)
+             : schedule.is_scalar && mapped_.overrides.contains("simd") ? "on threads without lanes"
              : schedule.is_scalar ? "on threads without lanes, as it mostly updates an array"
                                   : fmt::format("on threads of {} lanes", target_.lanes);
     }

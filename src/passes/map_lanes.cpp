@@ -20,7 +20,7 @@ class LaneMapper {
       : kernel_(kernel),
         function_(kernel.function),
         b_(function_, function_.body),
-        lanes_{.count = target.lanes} {
+        lanes_{.count = target.lanes, .jammed = kernel.schedule.jammed_packets} {
     b_.where = function_[kernel.loop].where;
   }
 
@@ -121,7 +121,7 @@ class LaneMapper {
     const Id above = space.indices[last == 0 ? 0 : last - 1];
     const int factor =
         last > 0 && has_lanes() && shares_packets(function_, function_[kernel_.loop], above)
-            ? jam_factor(function_, kernel_.loop, above, lanes_.count)
+            ? jam_factor(function_, kernel_.loop, above, lanes_)
             : 1;
     const Id next = b_.variable(space.begin, "position");
     const auto each_row = [&](Id self) {
@@ -164,7 +164,7 @@ class LaneMapper {
 
   void one_at_a_time(const Space& space, const Substitution& values, Id begin, Id end) {
     const std::size_t last = space.indices.size() - 1;
-    const int depth = kernel_.schedule.is_scalar ? 8 : 1;
+    const int depth = kernel_.schedule.work_per_thread;
     const auto run = [&] {
       each_in_tiles(b_, begin, end, b_.like(begin, depth), 1, depth, [&](Id offset) {
         Substitution copies = values;
@@ -234,7 +234,7 @@ class LaneMapper {
     if (axis == last) return row({values});
     const Id extent = space.extents[axis];
     const int factor =
-        axis + 1 == last ? jam_factor(function_, loop, space.indices[axis], lanes_.count) : 1;
+        axis + 1 == last ? jam_factor(function_, loop, space.indices[axis], lanes_) : 1;
     Id first = b_.like(extent, 0);
     if (factor > 1) {
       const Id step = b_.like(extent, factor);

@@ -13,6 +13,7 @@ namespace treadle::passes {
 /// What the packets of a kernel have in common.
 struct Lanes {
   int count;
+  int jammed = 0;            ///< how many of them to jam, if the schedule says
   ir::Substitution totals;   ///< for a variable that the loop accumulates: one with a sum a lane
   ir::Substitution sharing;  ///< for an array that the kernel does: whether other threads update it
 };

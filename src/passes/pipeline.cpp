@@ -48,12 +48,14 @@ void finish_host(ir::Function& host) {
 }  // namespace
 
 Split split_for(const Target& target, ir::Function function,
-                std::vector<analysis::Accumulation> accumulations) {
+                std::vector<analysis::Accumulation> accumulations, Chooser chooser) {
   widen_float_sums(function, accumulations);
   split_prefix_sums(function, accumulations, target);
   choose_levels(function, accumulations, target);
   settle(function, "choosing levels");
+  chooser.levels(function, target);
   choose_teams(function, target);
+  chooser.ranges(function);
   settle(function, "choosing teams");
   for (int round = 0; round < max_unrolling_rounds; ++round) {
     if (unroll_loops(function)) settle(function, "unrolling");
@@ -74,8 +76,9 @@ Split split_for(const Target& target, ir::Function function,
   }
   if (target.polls) add_polls(function);
   std::vector<Kernel> kernels = outline_kernels(function, target);
+  for (Kernel& kernel : kernels) chooser.schedule(kernel, target);
   finish_host(function);
-  return {std::move(function), std::move(kernels)};
+  return {std::move(function), std::move(kernels), std::move(chooser.knobs)};
 }
 
 Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant,
@@ -84,11 +87,14 @@ Kernel finish_kernel(Kernel kernel, const Target& target, Variant variant,
   settle(kernel.function, "narrowing");
   legalise(kernel.function, target);
   settle(kernel.function, "legalising");
-  kernel.schedule = schedule ? *schedule : choose_schedule(kernel, target);
+  kernel.schedule =
+      schedule ? *schedule : overridden(choose_schedule(kernel, target), kernel.overrides);
   (target.has_groups() ? map_to_threads : map_to_lanes)(kernel, target, variant);
   settle(kernel.function, "mapping");
   if (!target.has_groups() && interleave_accesses(kernel.function, target.lanes))
     settle(kernel.function, "interleaving");
+  if (kernel.schedule.unrolled_rounds > 0)
+    ask_for_unrolling(kernel.function, kernel.schedule.unrolled_rounds);
   return kernel;
 }
 

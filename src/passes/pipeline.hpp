@@ -3,18 +3,19 @@
 
 #include "analysis/races.hpp"
 #include "base/target.hpp"
-#include "passes/kernel.hpp"
+#include "passes/choices.hpp"
 
 namespace treadle::passes {
 
 struct Split {
   ir::Function host;            ///< finished; it holds the messages of the kernels too
   std::vector<Kernel> kernels;  ///< each still a parallel loop
+  std::vector<Knob> knobs;      ///< if the chooser had choices, or was to list them
 };
 
 /// `function` is in the value stage, as it was lowered.
 Split split_for(const Target& target, ir::Function function,
-                std::vector<analysis::Accumulation> accumulations);
+                std::vector<analysis::Accumulation> accumulations, Chooser chooser = Chooser());
 
 /// One variant of a kernel, as the code of one thread. Heuristics choose a schedule unless one is
 /// given.

@@ -74,10 +74,11 @@ Id steps_to_alignment(Builder& b, Id row, Id first, int lanes) {
 
 }  // namespace
 
-int jam_factor(const Function& function, Id loop, Id index, int lanes) {
+int jam_factor(const Function& function, Id loop, Id index, const Lanes& lanes) {
   const int carried = carried_when_jammed(function, function[loop], index);
+  if (carried > 0 && lanes.jammed > 0) return lanes.jammed;
   if (carried == 0 || has_gathers(function, loop)) return 1;
-  const std::size_t registers = lanes == 16 ? 16 : 8;
+  const std::size_t registers = lanes.count == 16 ? 16 : 8;
   const std::size_t room = max_jammed_packet / nodes_in(function, function[loop].body).size();
   return static_cast<int>(
       std::bit_floor(std::clamp<std::size_t>(std::min(registers / carried, room), 1, 4)));
@@ -119,7 +120,7 @@ void map_row(Builder& b, Id row, Id first, Id count, const Lanes& lanes) {
   };
   const auto all_whole = [&] {
     const Id loop = interior ? interior->loop : row;
-    int factor = jam_factor(function, loop, function[loop].body[0], lanes.count);
+    int factor = jam_factor(function, loop, function[loop].body[0], lanes);
     while (fixed && std::int64_t{factor} * lanes.count > *fixed) factor /= 2;
     if (factor > 1) whole(jammed(b, loop, factor, lanes.count), factor);
     if (factor == 1 || interior || !fixed || *fixed / lanes.count % factor != 0) whole(loop, 1);

@@ -8,8 +8,8 @@
 
 namespace treadle::passes {
 
-/// How many copies of `loop` along `index`, up to 4, are worth jamming into one.
-int jam_factor(const ir::Function& function, ir::Id loop, ir::Id index, int lanes);
+/// How many copies of `loop` along `index` are worth jamming into one.
+int jam_factor(const ir::Function& function, ir::Id loop, ir::Id index, const Lanes& lanes);
 
 /// Appends `count` iterations, at least 1, from the index `first` on. `row` has that one index.
 void map_row(ir::Builder& builder, ir::Id row, ir::Id first, ir::Id count, const Lanes& lanes);

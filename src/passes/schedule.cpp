@@ -128,6 +128,7 @@ Schedule choose_schedule(const Kernel& kernel, const Target& target) {
   schedule.refill_batch = target.has_groups() ? 4 : std::max(target.lanes / 8, 1);
   if (!target.has_groups()) {
     schedule.is_scalar = !loop.pins.lanes && mostly_tallies(function, loop);
+    if (schedule.is_scalar) schedule.work_per_thread = 8;
     return schedule;
   }
   // Larger groups leave each more memory on chip for its tallies. Threads share tickets only within

@@ -58,7 +58,7 @@ Tallies::Tallies(Builder& builder, Kernel& kernel, const Target& target, Variant
   std::int64_t fixed_left = max_fixed_bytes;
   for (const auto& [array, updates] : updated) {
     const auto type = counter_type(b_.type_of(array), updates.combine);
-    if (!type) continue;
+    if (!type || b_[kernel.loop].pins.unstaged) continue;
     const int bytes = static_cast<int>(size_of(*type));
     Tally& tally = tallies_[array];
     tally.combine = updates.combine;

@@ -217,8 +217,8 @@ void tile_transposes(Function& function, const Target& target) {
   const auto is_complex = [](const Node& node) { return node.is_loop() || node.op == Op::array; };
   rewrite(function, [&](Builder& b, Id id, Node& node) {
     if (node.op != Op::parallel || node.number < 2 || levels[id].kernel != Id::none ||
-        node.pins.progress || node.pins.lanes || node.pins.team > 0 ||
-        contains(function, node.body, is_complex) ||
+        node.pins.progress || node.pins.lanes || node.pins.team > 0 || node.pins.unstaged ||
+        node.pins.keeps_order || contains(function, node.body, is_complex) ||
         analysis::cost_of(function, node.body) > 2 * light_iteration) {
       return id;
     }

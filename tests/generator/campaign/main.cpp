@@ -80,12 +80,13 @@ void investigate(Sample sample, const Disagreement& first, const std::string& de
   };
   save(sample, first.symptom);
   for (std::size_t i = first.input; i < sample.inputs.size(); ++i) {
-    if (still_fails({sample.draft, {sample.inputs[i]}})) sample.inputs = {sample.inputs[i]};
+    if (still_fails({sample.draft, {sample.inputs[i]}, sample.choices}))
+      sample.inputs = {sample.inputs[i]};
   }
   // Any fault in the source counts as a refusal, so shrinking one would lose it.
   if (!shrinks || kind_of(first.symptom) == "is refused") return;
   shrink(sample.draft, [&](const std::string& draft) {
-    return still_fails({draft, sample.inputs});
+    return still_fails({draft, sample.inputs, sample.choices});
   });
 }
 

@@ -1,15 +1,52 @@
 #include "generator/programs/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "base/files.hpp"
+#include "base/scratch_folder.hpp"
+#include "driver/entry.hpp"
+#include "driver/tuning.hpp"
+
 namespace treadle::generator {
+namespace {
+
+/// A knob's value depends on its last word alone, so it stays as a program is shrunk.
+Choices random_choices(const driver::Home& home, const Target& target, std::uint64_t seed) {
+  driver::FrontEnd front_end;
+  front_end.open(home.read);
+  std::vector<Value> values;
+  driver::Entry entry(front_end.instance_for("main", {}, values, true, driver::facts_of(target)),
+                      passes::Chooser({}, true));
+  Choices choices;
+  for (const Knob& knob : entry.split_for(target).knobs) {
+    const std::string key = fmt::format("{}{}", seed, knob.name.substr(knob.name.rfind(' ')));
+    choices[knob.name] = knob.values[std::hash<std::string>()(key) % knob.values.size()];
+  }
+  return choices;
+}
+
+Program program_of(const Sample& sample, const Device& device, std::set<std::string>& chosen) {
+  Program plain = Program::compile(sample.source(), "generated.tdl");
+  if (sample.choices == 0 || !device.backend()) return plain;
+  const ScratchFolder folder("for a generated program");
+  const std::string path = folder / "generated.tdl";
+  write_file(path, sample.source());
+  const driver::Home home = driver::Home::of_file(path);
+  const Choices choices = random_choices(home, device.backend()->target, sample.choices);
+  for (const auto& [name, value] : choices)
+    chosen.insert(name.substr(name.rfind(' ')) + "=" + value);
+  driver::Tuning::save(home.tuning_path, {"main", device.description(), "", {}, choices});
+  return Program::load(path);
+}
+
+}  // namespace
 
 bool Outcome::failed_a_check() const {
   const std::string heading = error.substr(0, error.find('\n'));
   const auto says = [&](const char* text) { return heading.find(text) != std::string::npos; };
-  return heading.starts_with("generated.tdl:") &&
+  return says("generated.tdl:") &&
          (says("is out of bounds") || says("division by zero") || says("assertion failed"));
 }
 
@@ -44,12 +81,15 @@ std::string difference(const Outcome& expected, const Outcome& found) {
 }
 
 std::optional<Disagreement> compare(const Sample& sample, const Device& device) {
-  const Program program = Program::compile(sample.source(), "generated.tdl");
+  std::set<std::string> chosen;
+  const Program program = program_of(sample, device, chosen);
   const Device reference = Device::open("ref");
   for (std::size_t i = 0; i < sample.inputs.size(); ++i) {
     const Outcome expected = run(program, sample.inputs[i], reference);
     std::string symptom = difference(expected, run(program, sample.inputs[i], device));
-    if (!symptom.empty()) return Disagreement{i, std::move(symptom)};
+    if (symptom.empty()) continue;
+    if (!chosen.empty()) symptom += fmt::format("\nwith the choices{}", fmt::join(chosen, ","));
+    return Disagreement{i, std::move(symptom)};
   }
   return std::nullopt;
 }

@@ -11,7 +11,11 @@ Text printed(const Place& place) {
 
 }  // namespace
 
-Sample generate(std::uint64_t seed, int size) { return Writer(seed, size).sample(); }
+Sample generate(std::uint64_t seed, int size) {
+  Sample sample = Writer(seed, size).sample();
+  sample.choices = seed % 2 * seed;
+  return sample;
+}
 
 std::string Sample::source() const {
   const Input& input = inputs.front();

@@ -22,6 +22,8 @@ struct Input {
 struct Sample {
   std::string draft;  ///< the source with the marks of draft.hpp
   std::vector<Input> inputs;
+  /// Unless it is 0, this picks the compiler's choices, as a tuning could.
+  std::uint64_t choices = 0;
 
   /// With the first input as the default arguments.
   std::string source() const;

@@ -1,0 +1,71 @@
+#include "harness/own_function.hpp"
+
+#include "harness/output.hpp"
+#include "observe/profiler.hpp"
+#include "runtime/observer.hpp"
+
+namespace treadle::harness {
+namespace {
+
+/// What the process's command line has asked for, and what that has cost.
+struct TuningRequest {
+  std::optional<TuningOptions> options;
+  double seconds_spent = 0;
+};
+
+TuningRequest& tuning_request() {
+  static TuningRequest request;
+  return request;
+}
+
+double working_clock() { return runtime::host_clock() - tuning_request().seconds_spent; }
+
+}  // namespace
+
+void OwnFunction::tune_with(const TuningOptions& options) { tuning_request().options = options; }
+
+Program OwnFunction::source() const {
+  if (!source_) source_ = Program::library(module_);
+  return *source_;
+}
+
+void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
+  const runtime::Sizes sizes = runtime::sizes_of(precompiled_.interface(), arguments);
+  for (const runtime::Sizes& done : tuned_now_) {
+    if (runtime::classes_apart(done, sizes) == 0) return;
+  }
+  const double begin = runtime::host_clock();
+  const tune::Report report = tuning_request().options->tune(
+      driver::Home::of_library(module_), source().function(plain_name()), arguments, device);
+  note(tune::text_of(report));
+  tuned_now_.push_back(report.result.sizes);
+  tuning_.reset();
+  source_.reset();
+  tuning_request().seconds_spent += runtime::host_clock() - begin;
+}
+
+bool OwnFunction::has_tuned_form(const Arguments& arguments, const Device& device) const {
+  if (!tuning_) tuning_ = driver::Home::of_library(module_).tuning();
+  if (tuning_->results().empty()) return false;
+  const driver::Tuned* tuned = tuning_->find(
+      name_, device.description(), runtime::sizes_of(precompiled_.interface(), arguments));
+  return tuned != nullptr && !tuned->choices.empty();
+}
+
+Value OwnFunction::call(Arguments& arguments, const Device& device,
+                        const CallOptions& options) const {
+  std::unique_lock lock(mutex_);
+  if (tuning_request().options) tune(arguments, device);
+  std::optional<Program> program;
+  if (!device.backend() || observe::is_profiled(device) || has_tuned_form(arguments, device))
+    program = source();
+  lock.unlock();
+  return program ? program->call(plain_name(), arguments, device, options)
+                 : precompiled_.call(arguments, device, options);
+}
+
+Stopwatch::Stopwatch() : start_(working_clock()) {}
+
+double Stopwatch::seconds() const { return working_clock() - start_; }
+
+}  // namespace treadle::harness

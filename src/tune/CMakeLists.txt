@@ -1,0 +1,1 @@
+treadle_component(tune treadle_driver treadle_exported treadle_reports)

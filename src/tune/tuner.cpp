@@ -1,0 +1,37 @@
+#include "tune/tuner.hpp"
+
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "tune/bench.hpp"
+
+namespace treadle::tune {
+
+Report tune(const driver::Home& home, const Signature& function, const Arguments& arguments,
+            const Device& device, const Settings& settings) {
+  if (!device.backend()) throw Error("the reference interpreter has nothing to tune");
+  if (home.tuning_path.empty())
+    throw Error("a tuning cannot be saved, as neither XDG_DATA_HOME nor HOME names a folder");
+  // What would keep the result from being saved is found before the search.
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(home.tuning_path).parent_path(),
+                                      ignored);
+  require_writable(home.tuning_path);
+  driver::Tuning::read(home.tuning_path);
+
+  Bench bench(home, function, arguments, device);
+  const double begin = bench.now();
+  Report report{.path = home.tuning_path,
+                .found = search(bench, settings.seconds, settings.listener)};
+  report.seconds = bench.now() - begin;
+  const std::shared_ptr<Form> best = std::move(report.found.best);
+  report.result = bench.blank_result();
+  report.result.choices = best->choices;
+  report.result.seconds = report.found.gain.rival_seconds;
+  report.result.untuned_seconds = report.found.gain.holder_seconds;
+  driver::Tuning::save(home.tuning_path, report.result);
+  if (settings.ablates) report.ablation = ablate(bench, *best, settings.listener);
+  return report;
+}
+
+}  // namespace treadle::tune
