@@ -35,7 +35,7 @@ std::string first_finding(const std::string& function, Arguments arguments, cons
 
 TEST_PROFILED(Findings, TransferInALoop) {
   // PoCL would share a larger array with the host.
-  const Arguments arguments{{"n", Value::of(device.name().starts_with("opencl") ? 16000 : 100000)}};
+  const Arguments arguments{{"n", Value::of(device.name().starts_with("opencl") ? 15000 : 100000)}};
   EXPECT_EQ(first_finding("round_trips", arguments, device),
             device.name().starts_with("cpu") ? "none" : "transfer: for i in 0..n / 1000 {");
   EXPECT_EQ(first_finding("stays_on_device", arguments, device), "none");
