@@ -18,6 +18,11 @@ function(treadle_precompile name)
     DEPENDS precompile
     VERBATIM)
   treadle_add_code(treadle_${name} ${CMAKE_CURRENT_BINARY_DIR} ${name})
+  # There only a processor without AVX2 runs it, and its emulated `fma` is slow to optimise.
+  if("SMALL" IN_LIST ARGN AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${name}.portable.cpp APPEND
+      PROPERTY COMPILE_OPTIONS -O1)
+  endif()
   target_link_libraries(treadle_${name} PRIVATE treadle_exported)
 endfunction()
 
