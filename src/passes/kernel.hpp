@@ -28,7 +28,8 @@ struct Schedule {
   int group_size = 1;
   /// On a CPU with no lanes, the iterations that are one piece of straight code.
   int work_per_thread = 1;
-  /// How many groups a multiprocessor should hold at once, which limits their registers.
+  /// How many groups a multiprocessor should hold at once, which limits their registers. With 0,
+  /// the vendor's compiler weighs the two.
   int resident_groups = 1;
   /// On a CPU: the packets that share an inner loop. With 0, each loop's registers decide.
   int jammed_packets = 0;

@@ -101,12 +101,23 @@ void share_light_work(const Kernel& kernel, Schedule& schedule) {
 /// A team that only moves a tile waits at its barriers, so other teams must fill the memory bus.
 /// Teams with rows of any length would push each other's out of the cache.
 int resident_teams(const Function& function, const Node& loop) {
+  const auto is_in_registers = [&](const Node& node) {
+    return node.is_access() && function[node.operands[0]].is_private;
+  };
   const bool needs_room = contains(function, loop.body, [&](const Node& node) {
     return (node.op == Op::parallel &&
             (!is_light_phase(function, node) ||
              !analysis::constant_rounds(function, node.indices().back()))) ||
-           (node.is_access() && function[node.operands[0]].is_private);
+           is_in_registers(node);
   });
+  // Threads that end an inner loop at different times idle at its barrier, as other teams work.
+  const auto is_uneven = [&](const Node& node) {
+    return node.op == Op::parallel &&
+           analysis::has_unknown_rounds(function,
+                                        {node.statements().begin(), node.statements().end()});
+  };
+  if (contains(function, loop.body, is_uneven) && !contains(function, loop.body, is_in_registers))
+    return 0;
   return needs_room ? 1 : std::min(threads_a_multiprocessor / loop.pins.team, 16);
 }
 
