@@ -38,6 +38,7 @@ struct Request {
   int threads = 0;
   int calls = 5;
   bool no_vendor = false;
+  bool transfers = false;
 };
 
 void save(const Value& value, const std::string& path) {
@@ -46,6 +47,12 @@ void save(const Value& value, const std::string& path) {
     throw Error(fmt::format("cannot write {}: that needs a number or an array, and a .npy", path));
   }
   write_file(path, format->write(value, Type::of(value.scalar(), value.shape())));
+}
+
+/// As when the host has changed it, so that a device needs it again.
+void bring_to_host(Value& value) {
+  for (Value& field : value.fields()) bring_to_host(field);
+  if (!value.is_record()) value.mutable_bytes();
 }
 
 void run(const Request& request) {
@@ -60,8 +67,12 @@ void run(const Request& request) {
   std::vector<double> seconds;
   for (int call = 0; call < request.calls; ++call) {
     result = Value();  // so that the call can reuse its memory
+    if (request.transfers) {
+      for (auto& argument : timed.arguments) bring_to_host(argument.second);
+    }
     const auto start = std::chrono::steady_clock::now();
     result = timed.on(device);
+    if (request.transfers) bring_to_host(result);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     seconds.push_back(time.count());
   }
@@ -91,6 +102,8 @@ int main(int argc, char** argv) {
   app.add_option("--device", request.device, "As for `treadle run`");
   app.add_option("--threads", request.threads, "CPU threads (default: every core)");
   app.add_flag("--no-vendor", request.no_vendor, "As for `treadle run`");
+  app.add_flag("--transfers", request.transfers,
+               "Arguments start on the host, and the result ends there");
   app.add_option("--calls", request.calls, "Timed calls, after one that compiles (default: 5)")
       ->check(CLI::Range(1, 1000000));
   CLI11_PARSE(app, argc, argv);
