@@ -2,6 +2,7 @@
 //
 // Each line of input is `OPERATION TYPE SIDE TRANSFERS`. The answer is the best seconds of a warm
 // call, and if TRANSFERS is 1 those of one whose arguments start and whose result ends on the host.
+// With `vendor` it is `unused` if no such library would run.
 #include <fmt/core.h>
 
 #include <array>
@@ -18,36 +19,34 @@ constexpr std::array operations{"add", "scale", "transpose", "product", "inverse
 constexpr double patience = 0.1;
 constexpr int least_calls = 3;
 
-double best_seconds(const std::function<void()>& prepare, const std::function<void()>& work) {
-  double best = INFINITY;
-  double total = 0;
-  for (int calls = 0; calls < least_calls || total < patience; ++calls) {
-    prepare();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    best = std::min(best, time.count());
-    total += time.count();
-  }
-  return best;
-}
-
 struct DenseTimer {
+  double now() const {
+    timespec time{};
+    clock_gettime(has_one_thread ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  }
+
+  double best_seconds(const std::function<void()>& prepare,
+                      const std::function<void()>& work) const {
+    double best = INFINITY;
+    double total = 0;
+    for (int calls = 0; calls < least_calls || total < patience; ++calls) {
+      prepare();
+      const double start = now();
+      work();
+      const double seconds = now() - start;
+      best = std::min(best, seconds);
+      total += seconds;
+    }
+    return best;
+  }
+
   Value call(const Program& program, const std::string& name, Arguments arguments) const {
     return program.call(name, arguments, device);
   }
 
-  /// Whether the column of vendor libraries would really show one.
-  bool calls_vendor(const std::string& operation, const Value& side) const {
-    Arguments sizes{{"m", side}, {"n", side}};
-    if (operation == "product") sizes["k"] = side;
-    return call(linalg, operation == "product" ? "vendor_multiplies" : "vendor_factors", sizes)
-        .as<bool>();
-  }
-
   std::string answer(const std::string& operation, bool is_single, std::int64_t side,
                      bool transfers) const {
-    if (device.uses_vendor() && !calls_vendor(operation, Value::of(side))) return "unused";
     const auto number = [&](double value) {
       return is_single ? Value::of(static_cast<float>(value)) : Value::of(value);
     };
@@ -60,6 +59,8 @@ struct DenseTimer {
     Arguments arguments{{"a", operand(1)}};
     if (operation == "add" || operation == "product") arguments["b"] = operand(2);
     if (operation == "scale") arguments["factor"] = number(2.5);
+    const char* question = operation == "product" ? "vendor_multiplies" : "vendor_factors";
+    if (device.uses_vendor() && !call(linalg, question, arguments).as<bool>()) return "unused";
 
     Value result = linalg.call(operation, arguments, device);
     const std::int64_t which = std::ranges::find(operations, operation) - operations.begin();
@@ -88,6 +89,7 @@ struct DenseTimer {
 
   Program works;
   Device device;
+  bool has_one_thread;  ///< then its processor time counts, which other programs do not lengthen
   Program linalg = Program::library("linalg");
 };
 

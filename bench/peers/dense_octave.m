@@ -16,9 +16,9 @@ while ~isempty(operation = fscanf(stdin, "%s", 1))
   seconds = [];
   while numel(seconds) < 3 || sum(seconds) < 0.1
     c = [];
-    start = tic;
+    start = cputime;
     c = works.(operation)(a, b);
-    seconds(end + 1) = toc(start);
+    seconds(end + 1) = cputime - start;
   end
   printf("%g\n", min(seconds));
   fflush(stdout);

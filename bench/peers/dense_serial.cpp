@@ -1,7 +1,7 @@
 // The plain loops that one would write first, in f32. It answers as ../time_dense.cpp does.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 #include <iostream>
 #include <random>
 #include <string>
@@ -85,11 +85,11 @@ int main() {
     Matrix c(n * n);
     double best = INFINITY;
     for (double total = 0; total < 0.5;) {
-      const auto start = std::chrono::steady_clock::now();
+      const std::clock_t start = std::clock();
       compute(operation, n, a, b, c);
-      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-      best = std::min(best, time.count());
-      total += time.count();
+      const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+      best = std::min(best, seconds);
+      total += seconds;
     }
     if (!is_right(operation, n, a, b, c)) return 1;
     std::cout << best << '\n' << std::flush;

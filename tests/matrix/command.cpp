@@ -110,7 +110,7 @@ TEST_F(MatrixCommand, RefusesWrongUsage) {
 }
 
 TEST_F(MatrixCommand, VendorLibrariesCanBeTurnedOff) {
-  write_array("big.npy", Value::zeros(Scalar::f32, {512, 512}), {512, 512});
+  write_array("big.npy", Value::zeros(Scalar::f32, {1024, 1024}), {1024, 1024});
   const std::string words = "multiply big.npy big.npy -o c.npy";
   EXPECT_EQ(report(words + " --no-vendor")["vendor"], false);
   const cli::Outcome outcome = treadle("matrix --json " + words, "TREADLE_NO_VENDOR=1");
@@ -119,7 +119,7 @@ TEST_F(MatrixCommand, VendorLibrariesCanBeTurnedOff) {
 
 #ifdef __x86_64__
 TEST_F(MatrixCommand, AnOpenBlasWithFewerLanesIsNotUsed) {
-  write_array("big.npy", Value::zeros(Scalar::f32, {512, 512}), {512, 512});
+  write_array("big.npy", Value::zeros(Scalar::f32, {1024, 1024}), {1024, 1024});
   const auto uses = [&](const std::string& kernel) {
     const cli::Outcome outcome =
         treadle("matrix multiply big.npy big.npy -o c.npy --json --device cpu:avx2",

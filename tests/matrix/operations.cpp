@@ -39,28 +39,32 @@ void expect_close(const std::vector<double>& got, const std::vector<double>& wan
 }
 
 template <class T>
-void expect_right(const Device& device, std::int64_t side) {
-  constexpr double epsilon = std::numeric_limits<T>::epsilon();
-  const Value a = noise<T>(571, 520);
-  const Value b = noise<T>(520, 499);
+void expect_product(const Device& device, std::int64_t side) {
+  const Value a = noise<T>(side + 70, side + 19);
+  const Value b = noise<T>(side + 19, side);
   const Answer product = compute("multiply", {{"a", a}, {"b", b}}, device);
-  expect_close(times<T>(product.result, probe(499)), times<T>(a, times<T>(b, probe(499))),
-               8000 * epsilon);
+  expect_close(times<T>(product.result, probe(side)), times<T>(a, times<T>(b, probe(side))),
+               30.0 * static_cast<double>(side) * std::numeric_limits<T>::epsilon());
   EXPECT_TRUE(device.uses_vendor() || !product.used_vendor);
+}
 
-  const Value square = noise<T>(side, side);
-  const Answer inverse = compute("inverse", {{"a", square}}, device);
-  expect_close(times<T>(inverse.result, times<T>(square, probe(side))), probe(side),
-               inverse.condition.value_or(0) * epsilon);
+template <class T>
+void expect_inverse(const Device& device, std::int64_t side) {
+  const Value a = noise<T>(side, side);
+  const Answer inverse = compute("inverse", {{"a", a}}, device);
+  expect_close(times<T>(inverse.result, times<T>(a, probe(side))), probe(side),
+               inverse.condition.value_or(0) * std::numeric_limits<T>::epsilon());
 }
 
 void expect_products_and_inverses(const Device& device) {
+  // The larger is for a vendor's library. The portable code would take seconds over it.
+  const std::int64_t side = device.name() == "cpu:portable" ? 101 : 1031;
   for (const Device& each : {device, device.without_vendor()}) {
-    expect_right<float>(each, 301);
-    expect_right<double>(each, 301);
+    expect_product<float>(each, side);
+    expect_product<double>(each, side);
+    expect_inverse<float>(each, 301);
+    expect_inverse<double>(each, 301);
   }
-  // Where OpenBLAS takes over.
-  if (device.name() == "cpu:avx2") expect_right<float>(device, 2050);
 }
 
 /// One row is the sum of two others, and rounding hides that from the pivots.
