@@ -16,6 +16,14 @@ void append_key(const Value& value, bool is_const, std::string& key) {
   key.append(static_cast<const char*>(value.bytes()), value.buffer()->size());
 }
 
+/// A record is taken as a tuple, whose arrays may have any extents.
+Type open_type_of(const Value& value) {
+  if (!value.is_record()) return value.type().with_shape(Shape(value.shape().size(), any_size));
+  Type type{.field_names = value.names()};
+  for (const Value& field : value.fields()) type.fields.push_back(open_type_of(field));
+  return type;
+}
+
 }  // namespace
 
 runtime::Interface interface_of(const Signature& function, const check::Instance& instance,
@@ -43,6 +51,8 @@ void bind_from_value(const Type& pattern, const Value& value, check::TypeBinding
   if (pattern.kind == Type::Kind::parameter && !value.is_record()) {
     Type& bound = bindings.emplace(pattern.name, value.type().element()).first->second;
     if (widens_to(bound.scalar, value.scalar())) bound.scalar = value.scalar();
+  } else if (pattern.kind == Type::Kind::parameter && !pattern.is_array()) {
+    bindings.emplace(pattern.name, open_type_of(value));
   }
   for (std::size_t i = 0; i < pattern.fields.size(); ++i) {
     if (const Value* field = runtime::field_of(value, pattern, i))

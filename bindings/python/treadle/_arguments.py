@@ -61,6 +61,11 @@ class Arguments:
                     raise TypeError("a treadle.Array cannot be a field of an `inout` argument")
                 values.append(self.convert(column, field, writes, rank))
             return Value.record(names, values)
+        if wanted.is_generic and rank == 0 and hasattr(given, "_fields"):
+            parts = [np.array(each) if isinstance(each, int | float) else each for each in given]
+            return Value.record(
+                given._fields, [self.convert(part, wanted, writes) for part in parts]
+            )
         if isinstance(given, Array):
             self.keeps = True
             value = given._value
