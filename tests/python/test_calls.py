@@ -135,6 +135,12 @@ def test_the_library_and_applications_are_modules():
     assert not hasattr(treadle, "no_such_module")
 
 
+def test_a_named_tuple_settles_a_type_parameter():
+    starts, columns = np.array([0, 2, 3], np.int32), np.array([0, 2, 1], np.int32)
+    a = treadle.sparse.from_csr(starts, columns, np.array([1.0, 2, 3]), 3)
+    assert treadle.sparse.multiply(a, np.array([1.0, 10, 100])).tolist() == [201, 30]
+
+
 def test_functions_describe_themselves(sample):
     assert (
         sample.axpy.__doc__ == "fn axpy(a: T, x: [n]T, shift: T = 0) -> [n]T\n\nScaled and shifted."
