@@ -23,6 +23,7 @@ void cover(Coverage& coverage, Point from, Point to, double radius) {
       const Point offset{x + 0.5 - from.x, y + 0.5 - from.y};
       const double t = std::clamp((offset.x * along.x + offset.y * along.y) / square, 0.0, 1.0);
       const double distance = std::hypot(offset.x - t * along.x, offset.y - t * along.y);
+      if (distance >= radius + 0.5) continue;
       double& ink = coverage[{x, y}];
       ink = std::clamp(radius + 0.5 - distance, ink, 1.0);
     }
@@ -45,6 +46,13 @@ void Canvas::fill(const Box& box, Colour colour, double opacity) {
       }
     }
   }
+}
+
+void Canvas::draw(const std::vector<Point>& points, double radius, Colour colour) {
+  Coverage coverage;
+  for (std::size_t i = 0; i < points.size(); ++i)
+    cover(coverage, points[i == 0 ? 0 : i - 1], points[i], radius);
+  for (const auto& [pixel, ink] : coverage) fill({pixel.first, pixel.second, 1, 1}, colour, ink);
 }
 
 void Canvas::write(std::string_view text, Point at, const TextStyle& style) {

@@ -35,6 +35,8 @@ class Canvas {
   Canvas(int width, int height);
 
   void fill(const Box& box, Colour colour, double opacity = 1);
+  /// Joins the points with a line of this radius.
+  void draw(const std::vector<Point>& points, double radius, Colour colour);
   /// `at` is halfway up the capitals.
   void write(std::string_view text, Point at, const TextStyle& style = {});
   /// The bytes of a PNG file.

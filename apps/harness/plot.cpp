@@ -119,18 +119,22 @@ void draw_frame(Canvas& canvas, const Box& box) {
 
 Point point(int x, int y) { return {x + 0.5, y + 0.5}; }
 
-void draw_axes(Canvas& canvas, const Box& box, const Axis& across, const Axis& down) {
+void draw_across(Canvas& canvas, const Box& box, const Axis& across) {
   for (const double tick : ticks(across)) {
     const int x = box.left + pixel_of(across, tick, box.width);
     canvas.fill({x, box.bottom(), 1, tick_length}, ink);
     canvas.write(fmt::format("{:g}", tick), point(x, box.bottom() + 20), {.size = 12});
   }
+  canvas.write(across.label, point(box.left + box.width / 2, box.bottom() + 50));
+}
+
+void draw_axes(Canvas& canvas, const Box& box, const Axis& across, const Axis& down) {
+  draw_across(canvas, box, across);
   for (const double tick : ticks(down)) {
     const int y = box.top + pixel_of(down, tick, box.height);
     canvas.fill({box.left - tick_length, y, tick_length, 1}, ink);
     canvas.write(fmt::format("{:g}", tick), point(box.left - 12, y), {.size = 12, .anchor = 1});
   }
-  canvas.write(across.label, point(box.left + box.width / 2, box.bottom() + 50));
   canvas.write(down.label, point(box.left - 82, box.top + box.height / 2), {.upright = true});
 }
 
@@ -159,6 +163,56 @@ void draw_caption(Canvas& canvas, const std::string& text, Point at, double size
   canvas.write(text, at, {.size = std::min(size, 760 / std::max(letter(text).width, 1.0))});
 }
 
+/// The whole powers of ten around the curves and the rule.
+Axis decades_of(const LogChart& chart) {
+  Axis up{chart.up_label, -1, 0};
+  const auto include = [&](double value) {
+    if (!has_colour(value)) return;
+    up.low = std::min(up.low, std::ceil(std::log10(value)) - 1);
+    up.high = std::max(up.high, std::ceil(std::log10(value)));
+  };
+  include(chart.rule);
+  for (const Curve& curve : chart.curves) {
+    for (const Point& each : curve.points) include(each.y);
+  }
+  return up;
+}
+
+double height_of(const Box& box, const Axis& up, double power) {
+  return box.bottom() - std::max(share_of(up, power), 0.0) * box.height;
+}
+
+void draw_decades(Canvas& canvas, const Box& box, const Axis& up) {
+  for (const double power : multiples(up, std::ceil((up.high - up.low) / 12))) {
+    const int y = std::min(static_cast<int>(height_of(box, up, power)), box.bottom() - 1);
+    canvas.fill({box.left, y, box.width, 1}, no_value, 0.6);
+    canvas.fill({box.left - tick_length, y, tick_length, 1}, ink);
+    canvas.write(power == 0 ? "1" : fmt::format("1e{:g}", power), point(box.left - 12, y),
+                 {.size = 12, .anchor = 1});
+  }
+  canvas.write(up.label, point(box.left - 82, box.top + box.height / 2), {.upright = true});
+}
+
+void draw_curves(Canvas& canvas, const Box& box, const LogChart& chart, const Axis& across,
+                 const Axis& up) {
+  // Okabe and Ito's colours, which survive colour blindness.
+  constexpr std::array<Colour, 5> colours{
+      {{0, 114, 178}, {230, 159, 0}, {0, 158, 115}, {213, 94, 0}, {204, 121, 167}}};
+  for (std::size_t i = 0; i < chart.curves.size(); ++i) {
+    std::vector<Point> pixels;
+    for (const Point& each : chart.curves[i].points) {
+      if (!std::isfinite(each.y)) continue;
+      pixels.push_back({box.left + share_of(across, each.x) * box.width,
+                        height_of(box, up, each.y > 0 ? std::log10(each.y) : up.low)});
+    }
+    const Colour colour = colours[i % colours.size()];
+    canvas.draw(pixels, 1.1, colour);
+    const int y = box.top + 12 + 26 * static_cast<int>(i);
+    canvas.draw({point(box.right() + 12, y), point(box.right() + 28, y)}, 1.5, colour);
+    canvas.write(chart.curves[i].label, point(box.right() + 36, y), {.size = 11, .anchor = 0});
+  }
+}
+
 int columns_for(std::size_t panels) {
   if (panels == 0 || panels > Figure::max_panels) {
     throw Error(fmt::format("a picture holds 1 to {} plots, not {}", Figure::max_panels, panels));
@@ -173,11 +227,34 @@ Figure::Figure(std::size_t panels)
       canvas_(columns_ * panel_width,
               (static_cast<int>(panels) + columns_ - 1) / columns_ * panel_height) {}
 
-void Figure::add(const Heatmap& map) {
+Box Figure::next_panel() {
   Box box = plot_in_panel;
   box.left += used_ % columns_ * panel_width;
   box.top += used_ / columns_ * panel_height;
   ++used_;
+  return box;
+}
+
+void Figure::add(const LogChart& chart) {
+  constexpr int dash = 6;
+  const Box box = next_panel();
+  Axis across{chart.across_label, 0, 7};
+  for (const Curve& curve : chart.curves) {
+    for (const Point& each : curve.points) across.high = std::max(across.high, each.x);
+  }
+  const Axis up = decades_of(chart);
+  draw_frame(canvas_, box);
+  canvas_.fill(box, {255, 255, 255});
+  draw_across(canvas_, box, across);
+  draw_decades(canvas_, box, up);
+  for (int x = box.left; x < box.right() && has_colour(chart.rule); x += 2 * dash)
+    canvas_.fill({x, static_cast<int>(height_of(box, up, std::log10(chart.rule))), dash, 1}, ink);
+  draw_curves(canvas_, box, chart, across, up);
+  draw_caption(canvas_, chart.title, point(box.left + box.width / 2, box.top - 28), 15);
+}
+
+void Figure::add(const Heatmap& map) {
+  const Box box = next_panel();
   const Axis scale = colour_scale(map);
   draw_frame(canvas_, box);
   draw_cells(canvas_, box, map, scale);

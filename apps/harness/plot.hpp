@@ -27,6 +27,21 @@ struct Heatmap {
   std::vector<double> rules;   ///< places on `down` to mark with a dashed line
 };
 
+struct Curve {
+  std::string label;
+  std::vector<Point> points;
+};
+
+/// Curves on a logarithmic vertical axis, from 0 on the other. A point that is not finite is left
+/// out, and one that is not positive lies on the bottom edge.
+struct LogChart {
+  std::string title;
+  std::string across_label;
+  std::string up_label;
+  std::vector<Curve> curves;
+  double rule = 0;  ///< a positive height to mark with a dashed line
+};
+
 /// One picture of several plots, in reading order.
 class Figure {
  public:
@@ -35,10 +50,13 @@ class Figure {
   explicit Figure(std::size_t panels);
   /// Draws into the next free panel.
   void add(const Heatmap& map);
+  void add(const LogChart& chart);
   /// The bytes of a PNG file.
   std::string png() const { return canvas_.png(); }
 
  private:
+  Box next_panel();
+
   int columns_;
   int used_ = 0;
   Canvas canvas_;

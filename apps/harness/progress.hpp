@@ -22,6 +22,7 @@ class ProgressBar {
 
   /// For CallOptions::progress. Empty when standard error is not a terminal.
   std::function<void(std::int64_t finished, std::int64_t total)> callback();
+  void rename(std::string label) { label_ = std::move(label); }
   /// Makes room for a line of output. The next report draws the bar again.
   void erase();
 
