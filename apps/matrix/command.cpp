@@ -84,12 +84,7 @@ class Matrix : public harness::Application {
                   words_);
     options.text("-o,--output", "FILE",
                  "The result, in any of those formats (default: print it as CSV)", output_);
-    options.add({"--type", "TYPE", "f32 or f64 (default: f64, unless every file is an .npy of f32)",
-                 harness::Option::Count::optional, [this](const std::string& name) {
-                   if (name != "f32" && name != "f64")
-                     throw Error(fmt::format("{} is neither f32 nor f64", formats::quote(name)));
-                   type_ = name == "f32" ? Scalar::f32 : Scalar::f64;
-                 }});
+    options.add(type_option(type_));
   }
 
   std::vector<std::string> checked_paths() const {

@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "formats/npy.hpp"
-#include "harness/options.hpp"
+#include "formats/numbers.hpp"
 
 namespace treadle::matrix {
 
@@ -15,6 +15,15 @@ const formats::Format& format_of(const std::string& path) {
   if (format == nullptr || (format->is_typed && !format->holds(number)))
     throw harness::UsageError(fmt::format("{} is not a .npy, .csv, .mtx or .json file", path));
   return *format;
+}
+
+harness::Option type_option(std::optional<Scalar>& type) {
+  return {"--type", "TYPE", "f32 or f64 (default: f64, unless every file is an .npy of f32)",
+          harness::Option::Count::optional, [&type](const std::string& name) {
+            if (name != "f32" && name != "f64")
+              throw Error(fmt::format("{} is neither f32 nor f64", formats::quote(name)));
+            type = name == "f32" ? Scalar::f32 : Scalar::f64;
+          }};
 }
 
 Input::Input(const std::string& path) : Input(path, read_file(path, format_of(path).max_bytes)) {}
@@ -32,6 +41,17 @@ Input::Input(std::string name, std::string contents)
 Value Input::read(Scalar type) const {
   const Shape shape(stated_ ? stated_->shape.size() : 2, any_size);
   return format_of(name_).read(contents_, Type::of(type, shape), name_);
+}
+
+Value Input::read_vector(Scalar type) const {
+  if (!stated_) return format_of(name_).read(contents_, Type::of(type, {any_size}), name_);
+  const Value array = read(type);
+  const auto count = static_cast<std::int64_t>(array.count());
+  if (std::ranges::count(array.shape(), count) == 0) {
+    throw Error(fmt::format("{}: expected one row or one column, but it is {}", name_,
+                            fmt::join(array.shape(), " x ")));
+  }
+  return {type, {count}, array.buffer()};
 }
 
 }  // namespace treadle::matrix

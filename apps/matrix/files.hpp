@@ -1,14 +1,18 @@
-// The files that `treadle matrix` reads and writes.
+// The files that `treadle matrix` and `treadle solve` read and write.
 #pragma once
 
 #include <string>
 
 #include "formats/format.hpp"
+#include "harness/options.hpp"
 
 namespace treadle::matrix {
 
 /// Throws a UsageError unless `path` has the extension of a format for numbers.
 const formats::Format& format_of(const std::string& path);
+
+/// `--type`.
+harness::Option type_option(std::optional<Scalar>& type);
 
 /// A file that is in memory, before the type to compute in is known.
 class Input {
@@ -20,6 +24,8 @@ class Input {
   bool is_single() const { return stated_ && stated_->scalar == Scalar::f32; }
   /// A matrix, or for an .npy of one axis a vector.
   Value read(Scalar type) const;
+  /// One row or one column.
+  Value read_vector(Scalar type) const;
 
  private:
   std::string name_;

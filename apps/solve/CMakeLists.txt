@@ -1,0 +1,2 @@
+treadle_component(solve treadle_harness treadle_matrix)
+treadle_precompile(solve)

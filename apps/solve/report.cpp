@@ -1,0 +1,178 @@
+#include "solve/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "harness/plot.hpp"
+
+namespace treadle::solve {
+namespace {
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string condition_text(const Solution& solution) {
+  return fmt::format("its condition number is {}{:.1e}",
+                     solution.is_condition_known ? "" : "at least ", solution.condition);
+}
+
+/// Over the later half of the iterations, since a residual may swing from one to the next.
+double late_rate(const Solution& solution) {
+  const harness::Point last = solution.history.back();
+  const harness::Point middle =
+      *std::find_if(solution.history.rbegin(), solution.history.rend(),
+                    [&](const harness::Point& point) { return point.x <= last.x / 2; });
+  return std::pow(last.y / middle.y, 1 / (last.x - middle.x));
+}
+
+std::string advice_for(const Solution& solution) {
+  const bool is_sweep = solution.method <= Method::sor;
+  const char* cause = is_sweep && !solution.bounds     ? "the diagonal does not dominate; "
+                      : solution.method == Method::sor ? "omega may be too large; "
+                      : solution.is_condition_known    ? ""
+                                                       : "the matrix may be singular; ";
+  const bool may_be_rounding = !is_sweep && solution.x.scalar() == Scalar::f32;
+  return fmt::format("{}try {}--method {}{}lu", cause, may_be_rounding ? "--type f64, or " : "",
+                     is_sweep && solution.may_suit_cg ? "cg, " : "",
+                     solution.method == Method::bicgstab ? "" : "bicgstab or ");
+}
+
+std::string unfinished(const Solution& solution) {
+  const std::string text = fmt::format(
+      "ran out of iterations: after {} the residual is {:.2e}, and the tolerance is {:g}",
+      solution.iterations, solution.residual, solution.tolerance);
+  const double needed =
+      std::log(solution.tolerance / solution.residual) / std::log(late_rate(solution));
+  if (needed > 0 && needed < 1e9) {
+    return fmt::format("{}; at this rate it needs about {:.0f} more, so raise --max-iterations",
+                       text, std::ceil(needed));
+  }
+  return fmt::format("{}; it is not falling; {}", text, advice_for(solution));
+}
+
+std::string divergence(const Solution& solution) {
+  if (solution.method == Method::lu) return "finds a solution that overflows";
+  const std::string course =
+      std::isfinite(solution.history.back().y)
+          ? fmt::format("the residual is {:.1e}, and each multiplies it by {:.3g}",
+                        solution.residual, late_rate(solution))
+          : "the numbers overflow";
+  return fmt::format("diverges: after {} {}; {}", counted(solution.iterations, "iteration"), course,
+                     advice_for(solution));
+}
+
+std::string cause_of(const System& system, const Solution& solution) {
+  const std::string taken = counted(solution.iterations, "iteration");
+  switch (solution.status) {
+    case Status::out_of_iterations: return unfinished(solution);
+    case Status::diverged: return divergence(solution);
+    case Status::stalled:
+      return fmt::format(
+          "cannot reach the tolerance of {:g}: rounding in {} holds the residual at {:.1e}; raise "
+          "--tol{}",
+          solution.tolerance, name_of(system.type), solution.residual,
+          system.type == Scalar::f32 ? ", or use --type f64" : "");
+    case Status::broke_down:
+      return fmt::format(
+          "broke down after {}: its next step would divide by zero, even after a restart; try "
+          "--method "
+          "lu",
+          taken);
+    case Status::not_definite:
+      return "needs a definite matrix, but this one is indefinite or singular; try --method "
+             "bicgstab or lu";
+    case Status::unbalanced:
+      return fmt::format(
+          "meets the tolerance only in the largest rows: with the rows scaled alike the residual "
+          "is "
+          "{:.1e}; scale them, lower --tol, or try --method lu",
+          solution.balanced_residual);
+    default:
+      // The system was checked as it was read, so only its rounding can be at fault.
+      return "cannot start, since an element is out of the range of f32; use --type f64";
+  }
+}
+
+}  // namespace
+
+std::string summary_of(const System& system, const Solution& solution) {
+  std::string text = fmt::format("{}: {} in {}, ", name_of(solution.method),
+                                 counted(system.size(), "unknown"), name_of(system.type));
+  if (solution.method != Method::lu) text += counted(solution.iterations, "iteration") + ", ";
+  text += fmt::format("residual {:.2e}, {:.3f} s", solution.residual, solution.seconds);
+  if (solution.omega) text += fmt::format(", omega {:.4g}", *solution.omega);
+  if (solution.colours > 0) text += ", " + counted(solution.colours, "colour");
+  if (solution.diagonals > 0) text += ", a band of " + counted(solution.diagonals, "diagonal");
+  if (solution.is_condition_known)
+    text += fmt::format(", condition number {:.1e}", solution.condition);
+  if (!solution.bounds) return text;
+  const Bounds& bounds = *solution.bounds;
+  text += fmt::format(
+      "\nthe matrix is strictly diagonally dominant (q = {:.6g}), so no element is "
+      "off by more than {:.2e}",
+      bounds.dominance, bounds.a_posteriori);
+  if (bounds.a_priori)
+    text += fmt::format("; a priori, in exact arithmetic, by {:.2e}", *bounds.a_priori);
+  return text;
+}
+
+std::string failure_of(const System& system, const Solution& solution) {
+  return fmt::format("{}: {} {}", system.name, name_of(solution.method),
+                     cause_of(system, solution));
+}
+
+std::string warning_of(const System& system, const Solution& solution) {
+  const bool is_single = system.type == Scalar::f32;
+  return fmt::format(
+      "warning: {} is nearly singular: {}, so a small residual may hide a large error{}",
+      system.name, condition_text(solution), is_single ? "; --type f64 keeps more digits" : "");
+}
+
+nlohmann::ordered_json json_of(const System& system, const Solution& solution) {
+  constexpr std::array statuses{"converged",     "out-of-iterations", "diverged",
+                                "stalled",       "broke-down",        "not-definite",
+                                "zero-diagonal", "not-finite",        "unbalanced"};
+  nlohmann::ordered_json report{{"method", name_of(solution.method)},
+                                {"status", statuses.at(static_cast<std::size_t>(solution.status))},
+                                {"type", name_of(system.type)},
+                                {"unknowns", system.size()},
+                                {"entries", system.entries()},
+                                {"residual", solution.residual},
+                                {"seconds", solution.seconds},
+                                {"nearly_singular", solution.is_doubtful}};
+  if (solution.method != Method::lu) {
+    report["format"] = solution.diagonals > 0 ? "band" : "csr";
+    report["tolerance"] = solution.tolerance;
+    report["iterations"] = solution.iterations;
+    report["rate"] = late_rate(solution);
+  }
+  if (solution.omega) report["omega"] = *solution.omega;
+  if (solution.colours > 0) report["colours"] = solution.colours;
+  if (solution.is_condition_known) report["condition"] = solution.condition;
+  if (solution.bounds) {
+    report["dominance"] = solution.bounds->dominance;
+    report["error_bound"] = solution.bounds->a_posteriori;
+    if (solution.bounds->a_priori) report["a_priori_bound"] = *solution.bounds->a_priori;
+  }
+  if (solution.status != Status::converged) report["error"] = failure_of(system, solution);
+  return report;
+}
+
+std::string plot_of(const System& system, const std::vector<Solution>& solutions) {
+  harness::LogChart chart{.title = std::filesystem::path(system.name).filename(),
+                          .across_label = "iterations",
+                          .up_label = "|b - Ax| / |b|",
+                          .rule = solutions.at(0).tolerance};
+  for (const Solution& solution : solutions)
+    chart.curves.push_back({std::string(name_of(solution.method)), solution.history});
+  harness::Figure figure(1);
+  figure.add(chart);
+  return figure.png();
+}
+
+}  // namespace treadle::solve

@@ -1,0 +1,67 @@
+#include "solve/traits.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace treadle::solve {
+namespace {
+
+std::string stray_text(double value) {
+  return fmt::format("{}, and every element must be finite",
+                     std::isnan(value) ? "NaN" : fmt::format("{}", value));
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Traits::first(std::string_view field, std::int64_t count) const {
+  const auto place = found_[field].as<std::int64_t>();
+  return place < count ? std::optional(place) : std::nullopt;
+}
+
+void Traits::require_sound() const {
+  if (const auto entry = first("stray_entry", system_.entries())) {
+    const auto [row, column] = system_.place_of(*entry);
+    throw Error(fmt::format("{}: row {}, column {} is {}", system_.name, row, column,
+                            stray_text(system_.values.elements<double>()[*entry])));
+  }
+  if (const auto row = first("stray_in_b", system_.size())) {
+    throw Error(fmt::format("{}: element {} is {}", system_.b_name, *row + 1,
+                            stray_text(system_.b.elements<double>()[*row])));
+  }
+  const std::string singular = system_.name + ": the matrix is singular";
+  if (const auto row = first("empty_row", system_.size()))
+    throw Error(fmt::format("{}: row {} is zero", singular, *row + 1));
+  if (const auto column = first("empty_column", system_.size()))
+    throw Error(fmt::format("{}: column {} is zero", singular, *column + 1));
+  if (found_["rows_sum_to_zero"].as<bool>()) {
+    throw Error(singular +
+                ": every row sums to zero, to within rounding, so a constant can be added to any "
+                "solution; fix one unknown");
+  }
+}
+
+void Traits::require_suited_to(Method method) const {
+  if (method == Method::lu || method == Method::bicgstab) return;
+  const auto entry = first("unsymmetric_entry", system_.entries());
+  if (entry && method == Method::cg) {
+    const auto [row, column] = system_.place_of(*entry);
+    throw Error(fmt::format(
+        "{0}: cg needs a symmetric matrix, but row {1}, column {2} differs from row {2}, column "
+        "{1}; try --method bicgstab or lu",
+        system_.name, row, column));
+  }
+  if (const auto row = first("zero_diagonal", system_.size())) {
+    throw Error(fmt::format("{}: the diagonal is zero in row {}, {}; try --method lu or bicgstab",
+                            system_.name, *row + 1,
+                            method == Method::cg
+                                ? "so the matrix is not definite, as cg needs"
+                                : fmt::format("and {} divides by it", name_of(method))));
+  }
+}
+
+bool Traits::suits_conjugate_gradients() const {
+  return !first("unsymmetric_entry", system_.entries()) && !first("zero_diagonal", system_.size());
+}
+
+}  // namespace treadle::solve

@@ -1,0 +1,29 @@
+// What can be told about a system before it is solved.
+#pragma once
+
+#include "solve/methods.hpp"
+
+namespace treadle::solve {
+
+/// The result of `inspect` in solve.tdl.
+class Traits {
+ public:
+  Traits(const System& system, Value found) : system_(system), found_(std::move(found)) {}
+
+  /// Throws for a NaN or an infinity, and for a matrix that is plainly singular.
+  void require_sound() const;
+  void require_suited_to(Method method) const;
+  bool suits_conjugate_gradients() const;
+
+  double dominance() const { return found_["dominance"].as<double>(); }
+  double first_step() const { return found_["first_step"].as<double>(); }
+
+ private:
+  /// The place that a field names, if it is under `count`.
+  std::optional<std::int64_t> first(std::string_view field, std::int64_t count) const;
+
+  const System& system_;
+  Value found_;
+};
+
+}  // namespace treadle::solve
