@@ -19,6 +19,7 @@ import maths
 import meanshift
 import overheads
 import skin
+import sparse
 import table
 from measure import BENCH, Settings, hardware
 
@@ -31,6 +32,7 @@ BENCHMARKS = [
     *maths.BENCHMARKS,
     *algorithms.BENCHMARKS,
     *linalg.BENCHMARKS,
+    *sparse.BENCHMARKS,
     *hosts.BENCHMARKS,
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
