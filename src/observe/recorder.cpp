@@ -17,7 +17,7 @@ using profile::Kind;
 using runtime::Activity;
 
 /// The times of older commands are read while the device works on these.
-constexpr std::size_t max_queued = 128;
+constexpr std::size_t max_queued = 256;
 
 Kind kind_of(Activity activity) {
   switch (activity) {
@@ -133,21 +133,12 @@ void Recorder::hold(std::size_t bytes) {
     collector_[at].peak_bytes = std::max<std::uint64_t>(collector_[at].peak_bytes, bytes);
 }
 
-void Recorder::on_device(int site, const std::function<void()>& work, std::int64_t iterations) {
+void Recorder::on_device(int site, const std::function<void()>& work) {
   const double begin = now();
   if (stopwatch_) {
     if (queued_.size() == max_queued) take_queued();
-    Queued command{site, zero_, iterations};
-    const bool may_skip = iterations > 0 && counted_ != Counted::all;
-    if (const auto seconds = may_skip ? cadences_[site].estimate(iterations) : std::nullopt) {
-      work();
-      stopwatch_->skip();
-      command.estimate = {begin + zero_, begin + zero_ + *seconds};
-      ++estimated_;
-    } else {
-      stopwatch_->time(work);
-    }
-    queued_.push_back(command);
+    stopwatch_->time(work);
+    queued_.push_back({site, zero_});
   } else {
     work();
   }
@@ -159,14 +150,7 @@ void Recorder::on_device(int site, const std::function<void()>& work, std::int64
 void Recorder::take_queued() {
   const Queued command = queued_.front();
   queued_.pop_front();
-  runtime::Stopwatch::Interval taken = command.estimate ? *command.estimate : stopwatch_->take();
-  if (command.estimate) {
-    const double delay = std::max(queue_end_ - taken.begin, 0.0);
-    taken = {taken.begin + delay, taken.end + delay};
-  } else if (command.iterations > 0) {
-    cadences_[command.site].hear(command.iterations, taken.end - taken.begin);
-  }
-  queue_end_ = taken.end;
+  const runtime::Stopwatch::Interval taken = stopwatch_->take();
   collector_.add(command.site, device_track_, taken.begin - command.zero, taken.end - command.zero);
 }
 
@@ -240,8 +224,7 @@ void Recorder::launch(const runtime::Launch& launch, const std::function<void()>
     finish();
     aside(site, [&] { replay.emplace(device_, launch, has_contents); });
   }
-  on_device(
-      site, [&] { device_.launch(launch); }, launch.end - launch.begin);
+  on_device(site, [&] { device_.launch(launch); });
   if (collector_[site].calls == 1 && device_.target.has_groups()) {
     const runtime::KernelResources taken = device_.resources(launch);
     collector_[site].resources = {taken.registers, taken.spilled_bytes, taken.on_chip_bytes,
@@ -277,12 +260,6 @@ profile::Profile Recorder::take() {
     if (!site.counts || site.counts->launches == site.calls) continue;
     site.counts->is_scaled = true;
     scale(*site.counts, site.iterations / sample.iterations);
-  }
-  if (estimated_ > 0) {
-    note(
-        fmt::format("{} launches of short kernels are given the steady time of those around them. "
-                    "`--count all` times each.",
-                    estimated_));
   }
   if (device_.target.dialect == Target::Dialect::opencl)
     note(

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "driver/subject.hpp"
-#include "observe/cadence.hpp"
 #include "observe/profiler.hpp"
 #include "profile/collector.hpp"
 
@@ -38,9 +37,7 @@ class Recorder final : public driver::Watcher {
   /// A command whose time the stopwatch has yet to give.
   struct Queued {
     int site;
-    double zero;                                           ///< `zero_` at its start
-    std::int64_t iterations;                               ///< of a kernel
-    std::optional<runtime::Stopwatch::Interval> estimate;  ///< in place of the stopwatch's
+    double zero;  ///< `zero_` at its start
   };
   struct Sample {
     double iterations = 0;  ///< that were counted
@@ -53,7 +50,7 @@ class Recorder final : public driver::Watcher {
   void open(int point, double time);
   void close(double time);
   void end_call();
-  void on_device(int site, const std::function<void()>& work, std::int64_t iterations = 0);
+  void on_device(int site, const std::function<void()>& work);
   void take_queued();
   void bring_arrays(const runtime::Launch& launch);
   bool is_sampled(int site);
@@ -70,9 +67,6 @@ class Recorder final : public driver::Watcher {
   int device_track_ = 0;
   double zero_;  ///< the host's clock at the start, plus the time spent on counting
   std::deque<Queued> queued_;
-  double queue_end_ = 0;  ///< of the last command that has been taken
-  std::map<int, Cadence> cadences_;
-  std::uint64_t estimated_ = 0;
   std::map<int, Sample> samples_;
   std::set<const driver::Subject*> seen_;
 

@@ -46,8 +46,6 @@ class Stopwatch {
   virtual ~Stopwatch() = default;
   /// `enqueue` adds one command, or throws.
   virtual void time(const std::function<void()>& enqueue) = 0;
-  /// The queue has been given a command that is not timed.
-  virtual void skip() {}
   /// Waits for the earliest command that has not been taken.
   virtual Interval take() = 0;
 };

@@ -26,14 +26,12 @@ class Events : public Stopwatch {
   void time(const std::function<void()>& enqueue) override {
     driver().cuCtxSetCurrent(context_);
     // An event costs the device a microsecond or two. In a busy stream one serves two commands.
-    const bool follows = !std::exchange(has_skipped_, false) && !commands_.empty() &&
-                         driver().cuEventQuery(commands_.back().end) == not_ready;
+    const bool follows =
+        !commands_.empty() && driver().cuEventQuery(commands_.back().end) == not_ready;
     Object begin = follows ? nullptr : record();
     enqueue();
     commands_.push_back({begin, record()});
   }
-
-  void skip() override { has_skipped_ = true; }
 
   Interval take() override {
     const Command command = commands_.front();
@@ -77,7 +75,6 @@ class Events : public Stopwatch {
   std::deque<Command> commands_;
   Object last_taken_ = nullptr;
   double last_time_ = 0;
-  bool has_skipped_ = false;
 };
 
 }  // namespace
