@@ -104,6 +104,7 @@ def million_launches(runner: Runner, folder: Path) -> Iterator[Result]:
 
 
 def findings(runner: Runner, _: Path) -> Iterator[Result]:
+    os.environ["TREADLE_NO_SHARING"] = "1"  # or PoCL would make no transfers
     for kind, faulty, cured in PLANTED:
         profile = runner.profile(FAULTS, faulty)
         first = [each["kind"] for each in profile["findings"]][:1]

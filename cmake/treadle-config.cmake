@@ -58,9 +58,11 @@ function(treadle_add_library target file)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.export")
   treadle_code_files(outputs "${folder}" ${name})
   list(TRANSFORM option_INSTANCES PREPEND --instance=)
-  file(GLOB imports "${beside}/*.tdl" "${beside}/${stem}.tuning.json")
+  file(GLOB imports CONFIGURE_DEPENDS "${beside}/*.tdl" "${beside}/${stem}.tuning.json")
   add_custom_command(OUTPUT ${outputs} "${folder}/${name}.hpp" "${folder}/${name}.cpp"
     COMMAND treadle::command export "./${base}" --to cpp -o "${folder}" ${option_INSTANCES}
+    # A file that comes or goes changes this command, and so has the export made again.
+    COMMAND ${CMAKE_COMMAND} -E true ${imports}
     WORKING_DIRECTORY "${beside}"
     DEPENDS "${file}" ${imports} treadle::command
     VERBATIM)

@@ -1,7 +1,10 @@
 #include "harness/own_function.hpp"
 
+#include <fmt/core.h>
+
 #include "harness/output.hpp"
 #include "observe/profiler.hpp"
+#include "runtime/cpp_compiler.hpp"
 #include "runtime/observer.hpp"
 
 namespace treadle::harness {
@@ -45,11 +48,20 @@ void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
 }
 
 bool OwnFunction::has_tuned_form(const Arguments& arguments, const Device& device) const {
-  if (!tuning_) tuning_ = driver::Home::of_library(module_).tuning();
+  const driver::Home home = driver::Home::of_library(module_);
+  if (!tuning_) tuning_ = home.tuning();
   if (tuning_->results().empty()) return false;
   const driver::Tuned* tuned = tuning_->find(
-      name_, device.description(), runtime::sizes_of(precompiled_.interface(), arguments));
-  return tuned != nullptr && !tuned->choices.empty();
+      name_, runtime::tuning_name(device), runtime::sizes_of(precompiled_.interface(), arguments));
+  if (tuned == nullptr || tuned->choices.empty()) return false;
+  try {
+    runtime::find_compiler();
+    return true;
+  } catch (const Error& error) {
+    note(fmt::format("warning: the tuning in {} is not used: {}", home.tuning_path, error.what()));
+    tuning_.emplace();
+    return false;
+  }
 }
 
 Value OwnFunction::call(Arguments& arguments, const Device& device,

@@ -53,7 +53,7 @@ enum class EmitTarget { ir, cpu, cuda, opencl, host };
 class Program {
  public:
   /// Reads and checks a module with its imports. The error holds every diagnostic. Calls use
-  /// what `treadle tune` has saved for it by then.
+  /// what `treadle tune` has saved for it by the first of them.
   static Program load(const std::string& path);
   /// The same for source text. `name` stands in messages, and imports come from the library.
   static Program compile(std::string text, std::string name);

@@ -19,9 +19,8 @@ check::DeviceFacts facts_of(const Device& device) {
 }  // namespace
 
 struct Program::State {
-  explicit State(const driver::Home& home) {
-    front_end.check_module(home.read);
-    tuning = home.tuning();
+  explicit State(const driver::Home& found) : home{.tuning_path = found.tuning_path} {
+    front_end.check_module(found.read);
     signatures = front_end.signatures();
     for (const syntax::Declaration& declaration : front_end.module().declarations) {
       if (declaration.kind == syntax::Declaration::Kind::test) tests.push_back(declaration.name);
@@ -69,25 +68,48 @@ struct Program::State {
         front_end.instance_for(function.name, arguments, values, true, driver::facts_of(target)),
         arguments, values);
     const driver::Tuned* tuned = tuned_for(function, interface, arguments, device);
+    const Choices choices = tuned != nullptr ? tuned->choices : Choices();
+    driver::Entry& shown = entry_to_show(function.name, arguments, target, choices);
     std::string text;
-    for (const driver::Tuned& result : tuning.results()) {
+    for (const driver::Tuned& result : tuning().results()) {
       if (result.function != driver::label_of(function, interface, arguments)) continue;
       text += fmt::format("{} for {} on {}\n", &result == tuned ? "tuned" : "not used: the tuning",
                           driver::sizes_text(result.sizes), result.device);
       if (&result != tuned) continue;
-      for (const auto& [name, value] : result.choices)
-        text += fmt::format("  {} = {}\n", name, value);
+      const std::vector<Knob> knobs = knobs_of(shown, target, choices);
+      for (const auto& choice : choices) {
+        text += fmt::format("  {} = {}{}\n", choice.first, choice.second,
+                            driver::is_taken(choice, knobs) ? "" : ", which is not on offer");
+      }
     }
-    return text + entry_to_show(function.name, arguments, target,
-                                tuned != nullptr ? tuned->choices : Choices())
-                      .explain(target, device.uses_vendor());
+    return text + shown.explain(target, device.uses_vendor());
+  }
+
+  const driver::Tuning& tuning() {
+    if (!saved) saved = home.tuning();
+    return *saved;
   }
 
   const driver::Tuned* tuned_for(const Signature& function, const runtime::Interface& interface,
-                                 const Arguments& arguments, const Device& device) const {
-    if (tuning.results().empty() || !device.backend()) return nullptr;
-    return tuning.find(driver::label_of(function, interface, arguments), device.description(),
-                       runtime::sizes_of(interface, arguments));
+                                 const Arguments& arguments, const Device& device) {
+    if (!device.backend() || tuning().results().empty()) return nullptr;
+    return tuning().find(driver::label_of(function, interface, arguments),
+                         runtime::tuning_name(device), runtime::sizes_of(interface, arguments));
+  }
+
+  std::vector<Knob> knobs_of(driver::Entry& tuned, const Target& target, const Choices& choices) {
+    std::vector<Knob> knobs = front_end.knobs(driver::facts_of(target, choices));
+    std::ranges::copy(tuned.split_for(target).knobs, std::back_inserter(knobs));
+    return knobs;
+  }
+
+  void warn_of_stale_choices(driver::Entry& tuned, const Target& target, const Choices& choices) {
+    const std::vector<Knob> knobs = knobs_of(tuned, target, choices);
+    for (const auto& choice : choices) {
+      if (driver::is_taken(choice, knobs)) continue;
+      return fmt::print(stderr, "warning: {} has `{} = {}`, which is not on offer; tune again\n",
+                        home.tuning_path, choice.first, choice.second);
+    }
   }
 
   /// What all the calls of a function with the same key have in common.
@@ -116,12 +138,15 @@ struct Program::State {
     Binding* binding = &binding_for(function, arguments, facts_of(device), nullptr);
     const driver::Tuned* tuned = tuned_for(function, binding->interface, arguments, device);
     if (tuned != nullptr) binding = &binding_for(function, arguments, facts_of(device), tuned);
-    if (binding->entry == nullptr)
-      binding->entry = &entry(*binding->instance, tuned != nullptr ? tuned->choices : Choices());
+    if (binding->entry != nullptr) return *binding;
+    binding->entry = &entry(*binding->instance, tuned != nullptr ? tuned->choices : Choices());
+    if (tuned != nullptr)
+      warn_of_stale_choices(*binding->entry, device.backend()->target, tuned->choices);
     return *binding;
   }
 
-  driver::Tuning tuning;
+  driver::Home home;                    ///< without its reader
+  std::optional<driver::Tuning> saved;  ///< from the first call on a device
   std::map<std::tuple<const Signature*, const driver::Tuned*, std::string>, Binding> bindings;
   std::recursive_mutex mutex;
   driver::FrontEnd front_end;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -66,9 +67,8 @@ Tuning Tuning::read(const std::string& path) {
     }
   } catch (const Json::exception& fault) {
     const std::string_view text = fault.what();
-    throw Error(
-        fmt::format("{} is not a tuning: {}{}\nMend or delete it, or set TREADLE_NO_TUNING=1.",
-                    path, within, text.substr(text.find("] ") + 2)));
+    throw Error(fmt::format("{} is not a tuning: {}{}; mend or delete it", path, within,
+                            text.substr(text.find("] ") + 2)));
   }
   return tuning;
 }
@@ -142,6 +142,13 @@ std::string label_of(const Signature& function, const runtime::Interface& interf
   }
   return parts.empty() ? function.name
                        : fmt::format("{}<{}>", function.name, fmt::join(parts, ", "));
+}
+
+bool is_taken(const std::pair<const std::string, std::string>& choice,
+              const std::vector<Knob>& knobs) {
+  return std::ranges::any_of(knobs, [&](const Knob& knob) {
+    return knob.name == choice.first && knob.chosen == choice.second;
+  });
 }
 
 std::string sizes_text(const runtime::Sizes& sizes) {

@@ -51,6 +51,10 @@ struct Home {
 std::string label_of(const Signature& function, const runtime::Interface& interface,
                      const Arguments& arguments);
 
+/// Whether one of `knobs` has that name and value.
+bool is_taken(const std::pair<const std::string, std::string>& choice,
+              const std::vector<Knob>& knobs);
+
 /// As in `image[0] = 1080, radius = 10`.
 std::string sizes_text(const runtime::Sizes& sizes);
 

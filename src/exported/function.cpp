@@ -103,18 +103,15 @@ void flatten(const Value& value, bool with_arrays, std::vector<Value>& leaves) {
 }  // namespace
 
 struct Function::State {
-  Instance& instance_for(const Arguments& arguments,
-                         const std::shared_ptr<runtime::Device>& device) {
+  Instance& instance_for(const Arguments& arguments, const Device& opened) {
+    const std::shared_ptr<runtime::Device>& device = opened.backend();
     const std::scoped_lock lock(mutex);
     std::vector<Instance>& instances = by_device[device.get()];
     for (Code table = code; instances.empty(); ++table) {
       if (*table == nullptr) throw Error("the export has no code for " + device->name);
       if (read_manifest((*table)->manifest).kind != kind_of(device->target)) continue;
-      for (const TreadleCode* each : labelled(*table, label)) {
-        Manifest manifest = read_manifest(each->manifest);
-        if (manifest.tuned_device.empty() || manifest.tuned_device == device->description)
-          instances.push_back({each, std::move(manifest)});
-      }
+      for (const TreadleCode* each : labelled(*table, label))
+        instances.push_back({each, read_manifest(each->manifest)});
     }
     std::map<std::string, std::string> wanted = instances[0].manifest.constants;
     for (auto& [parameter, text] : wanted) text = constant_text(arguments.at(parameter));
@@ -124,6 +121,7 @@ struct Function::State {
     for (Instance& instance : instances) {
       const Manifest& manifest = instance.manifest;
       const bool is_tuned = !manifest.tuned_device.empty();
+      if (is_tuned && manifest.tuned_device != runtime::tuning_name(opened)) continue;
       if (manifest.constants != wanted) {
         if (!is_tuned) known.push_back(listed(manifest.constants));
         continue;
@@ -166,7 +164,7 @@ const runtime::Interface& Function::interface() const { return state_->interface
 
 Value Function::call(Arguments& arguments, const Device& device, const CallOptions& options) const {
   if (!device.backend()) throw Error("an export has no code for the reference interpreter");
-  Instance& instance = state_->instance_for(arguments, device.backend());
+  Instance& instance = state_->instance_for(arguments, device);
   return runtime::call_through(
       instance.manifest.interface, arguments, device, [&](const Slots& slots) {
         return instance.executable->call(slots, runtime::completed(options, device));

@@ -114,7 +114,8 @@ void Lowering::bind_parameters(std::vector<Parts> arguments, const Term* call) {
           if (sizes[i].kind == Kind::new_size) {
             frame_->variables[sizes[i].number] = {scalar_tensor(Scalar::i64, leaves[0].shape[i])};
             ir::Node& extent = function_[leaves[0].shape[i]];
-            if (extent.op == Op::parameter) extent.name = instance.variables[sizes[i].number].name;
+            if (extent.op == Op::parameter && extent.is_extent)
+              extent.name = instance.variables[sizes[i].number].name;
           } else if (sizes[i].kind == Kind::sizes) {
             bind_sizes(sizes[i], leaves);
             leaves = leaves.subspan(leaf_types(sizes[i].type).size());

@@ -17,12 +17,19 @@ using Words = std::vector<std::string>;
 
 constexpr int threads_at_full_occupancy = 2048;
 
+/// As against a `fn` in a comment or a message.
+bool starts_function(std::string_view text, std::size_t keyword) {
+  const std::string_view line = text.substr(0, keyword).substr(text.rfind('\n', keyword) + 1);
+  return (line.empty() || line.ends_with(' ')) && line.find("//") == std::string_view::npos &&
+         line.find("/*") == std::string_view::npos && std::ranges::count(line, '"') % 2 == 0;
+}
+
 /// `module.function+lines`, which edits outside that function leave as it is.
 std::string lasting_name(const Location& loop) {
   const std::string_view before = std::string_view(loop.file->text).substr(0, loop.begin);
   const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   std::size_t keyword = before.rfind("fn ");
-  while (keyword != std::string_view::npos && keyword > 0 && is_in_name(before[keyword - 1]))
+  while (keyword != std::string_view::npos && !starts_function(before, keyword))
     keyword = before.rfind("fn ", keyword - 1);
   const std::string_view rest =
       keyword == std::string_view::npos ? before : before.substr(keyword + 3);

@@ -80,7 +80,7 @@ class Table {
             std::to_string(site.calls),
             time_cell(site.times.host),
             time_cell(tree_.totals[index].device_seconds),
-            share_cell(tree_.seconds[index], tree_.seconds[0]),
+            share_cell(working(index), working(0)),
             amount_cell(site.bytes, "B")};
   }
 
@@ -90,7 +90,9 @@ class Table {
     std::erase_if(folded, [&](int site) { return is_shown_[site]; });
     if (folded.empty()) return {};
     Site sum;
+    double compiling = 0;
     for (const int site : folded) {
+      compiling += tree_.totals[site].compile_seconds;
       sum.calls += profile_.sites[site].calls;
       sum.bytes += profile_.sites[site].bytes;
       sum.times.host += profile_.sites[site].times.host;
@@ -101,7 +103,7 @@ class Table {
             std::to_string(sum.calls),
             time_cell(sum.times.host),
             time_cell(sum.times.device),
-            share_cell(std::max(sum.times.host, sum.times.device), tree_.seconds[0]),
+            share_cell(std::max(sum.times.host - compiling, sum.times.device), working(0)),
             amount_cell(sum.bytes, "B")};
   }
 
@@ -111,7 +113,7 @@ class Table {
       const Site& site = profile_.sites[index];
       const profile::Totals& totals = tree_.totals[index];
       if (site.kind != Kind::region) continue;
-      grid.add({indent(index) + short_label_of(site), place_text(site.place),
+      grid.add({region_indent(index) + short_label_of(site), place_text(site.place),
                 time_cell(totals.compile_seconds), count_cell(totals.transfers),
                 amount_cell(totals.transferred_bytes, "B"), time_cell(totals.transfer_seconds),
                 amount_cell(site.peak_bytes, "B")});
@@ -213,7 +215,7 @@ class Table {
       const std::string lead = fmt::format("{}. ", ++number);
       const std::string margin(lead.size(), ' ');
       std::string title = title_of(profile_, finding);
-      const std::string share = share_cell(finding.gain, tree_.seconds[0]);
+      const std::string share = share_cell(finding.gain, working(0));
       if (!share.empty()) title += fmt::format(" ({} of the run)", share);
       text += (number == 1 ? "\nFindings\n" : "\n") + paragraph(lead, title);
       const std::string line = printable(sources.at(finding.place));
@@ -228,6 +230,22 @@ class Table {
     std::string text;
     for (const std::string& note : profile_.notes) text += paragraph("Note: ", printable(note));
     return text.empty() ? text : '\n' + text;
+  }
+
+  /// Without the compiling, which a second run is spared.
+  double working(int site) const {
+    const profile::Totals& totals = tree_.totals[site];
+    return std::max(profile_.sites[site].times.host - totals.compile_seconds,
+                    totals.device_seconds);
+  }
+
+  std::string region_indent(int site) const {
+    int depth = 0;
+    while (site > 0) {
+      site = profile_.sites[site].parent;
+      depth += profile_.sites[site].kind == Kind::region ? 1 : 0;
+    }
+    return indentation(depth);
   }
 
   std::string indent(int site) const { return indentation(tree_.depths[site]); }

@@ -32,24 +32,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_output_bytes = std::size_t{1} << 30;
 
-fs::path find_compiler() {
-  const char* chosen = std::getenv("TREADLE_CXX");
-  const std::string name = chosen != nullptr ? chosen : "g++";
-  const char* search_path = std::getenv("PATH");
-  std::istringstream folders(name.find('/') != std::string::npos ? "."
-                             : search_path != nullptr            ? search_path
-                                                                 : "/usr/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    fs::path candidate = fs::path(folder) / name;
-    std::error_code ignored;
-    if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0)
-      return candidate;
-  }
-  throw Error(fmt::format(
-      "cannot find the C++ compiler `{}`: install g++ 12 or later, or name it in TREADLE_CXX",
-      name));
-}
-
 /// Runs a command with its output going to `log`, and says whether it succeeded.
 bool run(std::vector<std::string> command, const std::string& log) {
   std::vector<char*> words;
@@ -83,6 +65,24 @@ std::string compile(std::vector<std::string> command, const std::string& source)
 }
 
 }  // namespace
+
+fs::path find_compiler() {
+  const char* chosen = std::getenv("TREADLE_CXX");
+  const std::string name = chosen != nullptr ? chosen : "g++";
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(name.find('/') != std::string::npos ? "."
+                             : search_path != nullptr            ? search_path
+                                                                 : "/usr/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    fs::path candidate = fs::path(folder) / name;
+    std::error_code ignored;
+    if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0)
+      return candidate;
+  }
+  throw Error(fmt::format(
+      "cannot find the C++ compiler `{}`: install g++ 12 or later, or name it in TREADLE_CXX",
+      name));
+}
 
 const std::vector<InstructionSet>& instruction_sets() {
   static const bool has_avx2 =

@@ -31,6 +31,10 @@ void add_sizes(const std::string& name, const Type& type, const Value& value, Si
 
 }  // namespace
 
+std::string tuning_name(const treadle::Device& device) {
+  return device.description() + (device.uses_vendor() ? "" : ", no vendor libraries");
+}
+
 Sizes sizes_of(const Interface& interface, const Arguments& arguments) {
   Sizes sizes;
   for (const Interface::Parameter& parameter : interface.parameters) {

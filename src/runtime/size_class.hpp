@@ -8,6 +8,9 @@
 
 namespace treadle::runtime {
 
+/// The description, and whether vendor libraries are off.
+std::string tuning_name(const treadle::Device& device);
+
 /// By names such as `image[0]` for an extent, and `radius` or `grid.nz` for a number.
 using Sizes = std::map<std::string, double>;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 
@@ -18,6 +20,45 @@ std::string subscripts_text(std::size_t position, const Shape& shape) {
   for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
     subscripts[axis] = position % shape[axis];
   return shape.empty() ? "" : fmt::format("[{}]", fmt::join(subscripts, ", "));
+}
+
+/// A sum that cancels is as far out as its neighbours are. Zeros say nothing of that.
+double median_size(const Value& array) {
+  std::vector<double> sizes;
+  const void* elements = array.bytes();
+  for (std::size_t i = 0, count = array.count(); i < count; i += count / 65536 | 1) {
+    const double size =
+        std::abs(real_of(array.scalar(), read_element(array.scalar(), elements, i)));
+    if (std::isfinite(size) && size > 0) sizes.push_back(size);
+  }
+  std::ranges::sort(sizes);
+  return sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
+}
+
+bool is_near(double expected, double actual, double usual, double rounding) {
+  return std::isfinite(expected) &&
+         std::abs(expected - actual) <= rounding * std::max(std::abs(expected), usual);
+}
+
+bool lines_agree(std::string_view a, std::string_view b, double rounding) {
+  const auto take_number = [](std::string_view& text, double& number) {
+    const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
+    text.remove_prefix(end - text.begin());
+    return fault == std::errc();
+  };
+  while (!a.empty() && !b.empty()) {
+    double x = 0;
+    double y = 0;
+    if (std::isdigit(static_cast<unsigned char>(a[0])) != 0) {
+      if (!take_number(a, x) || !take_number(b, y) || !is_near(x, y, 0, rounding)) return false;
+    } else if (a[0] == b[0]) {
+      a.remove_prefix(1);
+      b.remove_prefix(1);
+    } else {
+      return false;
+    }
+  }
+  return a == b;
 }
 
 }  // namespace
@@ -57,11 +98,7 @@ std::optional<std::string> difference(const Value& expected, const Value& actual
   const void* wanted = expected.bytes();
   const void* given = actual.bytes();
   if (count == 0 || std::memcmp(wanted, given, count * size_of(type)) == 0) return std::nullopt;
-  double largest = 0;
-  for (std::size_t i = 0; i < count && is_float(type); ++i) {
-    const double size = std::abs(real_of(type, read_element(type, wanted, i)));
-    if (std::isfinite(size)) largest = std::max(largest, size);
-  }
+  const double usual = is_float(type) && rounding > 0 ? median_size(expected) : 0;
   // A sum in f64 that is then stored in an f32 can land on either side of a tie.
   if (rounding > 0 && type == Scalar::f32) rounding = f32_rounding;
   for (std::size_t i = 0; i < count; ++i) {
@@ -70,9 +107,21 @@ std::optional<std::string> difference(const Value& expected, const Value& actual
     const double x = real_of(type, a);
     const double y = real_of(type, b);
     if (a == b || (std::isnan(x) && std::isnan(y))) continue;
-    if (is_float(type) && rounding > 0 && std::abs(x - y) <= rounding * largest) continue;
+    if (is_float(type) && rounding > 0 && is_near(x, y, usual, rounding)) continue;
     return fmt::format("`{}{}` is {}, not {}", name, subscripts_text(i, expected.shape()),
                        format_bits(type, b), format_bits(type, a));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> difference(const std::vector<std::string>& expected,
+                                      const std::vector<std::string>& actual, double rounding) {
+  if (expected.size() != actual.size())
+    return fmt::format("it prints {} lines, not {}", actual.size(), expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (expected[i] != actual[i] &&
+        (rounding == 0 || !lines_agree(expected[i], actual[i], rounding)))
+      return fmt::format("it prints `{}`, not `{}`", actual[i], expected[i]);
   }
   return std::nullopt;
 }

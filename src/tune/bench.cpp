@@ -177,8 +177,8 @@ std::shared_ptr<Form> Bench::untuned() try {
   form->compile();
   const ir::Function& function = form->function();
   rounding_ = rounding_of(function);
-  blank_ = {driver::label_of(function_, form->interface(), arguments_), device_.description(),
-            exported::kind_of(device_.backend()->target),
+  blank_ = {driver::label_of(function_, form->interface(), arguments_),
+            runtime::tuning_name(device_), exported::kind_of(device_.backend()->target),
             sizes_that_matter(runtime::sizes_of(form->interface(), arguments_), function)};
   expected_ = form->call();
   if (const auto fault = fault_in(form->call())) {
@@ -192,11 +192,7 @@ std::shared_ptr<Form> Bench::untuned() try {
 
 std::optional<std::string> Bench::fault_in(const Outcome& outcome) const {
   if (auto found = difference(expected_.values, outcome.values, "", rounding_)) return found;
-  if (outcome.lines.size() != expected_.lines.size() ||
-      (rounding_ == 0 && outcome.lines != expected_.lines)) {
-    return "it prints other lines";
-  }
-  return std::nullopt;
+  return difference(expected_.lines, outcome.lines, rounding_);
 }
 
 std::vector<Attempt> Bench::build(const std::vector<Choices>& all,

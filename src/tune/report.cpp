@@ -92,7 +92,8 @@ std::string text_of(const Report& report) {
                      fmt::format("Untuned   {}\n", seconds_text(result.untuned_seconds));
   text +=
       result.choices.empty()
-          ? "Tuned     no other form is measurably faster\n"
+          ? fmt::format("Tuned     no other form {}\n",
+                        report.found.forms == 1 ? "was tried" : "is measurably faster")
           : fmt::format(
                 "Tuned     {}, {:.2f} times as fast ({:.2f} to {:.2f}, from {} pairs of calls)\n",
                 seconds_text(result.seconds), 1 / gain.ratio, 1 / gain.high, 1 / gain.low,
@@ -101,7 +102,8 @@ std::string text_of(const Report& report) {
     text += fmt::format("          {}\n", printable(name + " = " + value));
   for (const Rejection& each : report.found.rejections)
     text += paragraph("Rejected  ", printable(each.knob + " = " + each.value + ": " + each.cause));
-  text += fmt::format("Saved in  {}\n", printable(report.path));
+  text +=
+      fmt::format("{}  {}\n", report.is_saved ? "Saved in" : "Kept    ", printable(report.path));
   return report.ablation ? text + ablation_text(*report.ablation) : text;
 }
 
@@ -124,7 +126,8 @@ std::string json_of(const std::vector<Report>& reports) {
                    {"speed_up_range", {1 / gain.high, 1 / gain.low}},
                    {"choices", result.choices},
                    {"rejected", rejected},
-                   {"saved_in", report.path}});
+                   {"is_saved", report.is_saved},
+                   {"path", report.path}});
     if (report.ablation) all.back()["ablation"] = ablation_json(*report.ablation);
   }
   return all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';

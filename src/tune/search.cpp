@@ -62,12 +62,18 @@ class Search {
   Search(Workshop& workshop, double seconds, const Listener& listener)
       : workshop_(workshop),
         listener_(listener),
-        deadline_(workshop.now() + seconds),
-        untuned_(workshop.untuned()) {
+        untuned_(workshop.untuned()),
+        deadline_(workshop.now() + seconds) {
     adopt(untuned_, untuned_->run());
   }
 
-  Found run() {
+  Found run(const Choices& earlier) {
+    if (const auto form =
+            earlier.empty() ? nullptr : workshop_.build({earlier}, known_code_)[0].form) {
+      ++found_.forms;
+      const Duel outcome = duel(*untuned_, *form);
+      if (!outcome.rival_is_slower()) adopt(form, outcome.rival_seconds);
+    }
     do {
       tried_.clear();
       has_improved_ = false;
@@ -147,8 +153,8 @@ class Search {
 
   Workshop& workshop_;
   const Listener& listener_;
-  double deadline_;
   std::shared_ptr<Form> untuned_;
+  double deadline_;
   Found found_;
   double seconds_ = 0;
   std::vector<Move> moves_;  ///< from the best form
@@ -160,8 +166,10 @@ class Search {
 
 }  // namespace
 
-Found search(Workshop& workshop, double seconds, const Listener& listener) {
-  return Search(workshop, seconds, listener).run();
+Found search(Workshop& workshop, double seconds, const Listener& listener,
+             const std::function<Choices()>& earlier) {
+  Search search(workshop, seconds, listener);
+  return search.run(earlier());
 }
 
 double Contribution::worth() const {

@@ -26,8 +26,11 @@ struct Found {
 /// Hears of the forms tried so far, and of the seconds of the best.
 using Listener = std::function<void(int forms, double seconds)>;
 
-/// Starts no new work after `seconds`. Gives the untuned form unless another is surely faster.
-Found search(Workshop& workshop, double seconds, const Listener& listener);
+/// Starts no new work `seconds` after the untuned form is built. Gives that form unless another is
+/// surely faster. `earlier` is asked then for the choices to try first, whatever the time.
+Found search(
+    Workshop& workshop, double seconds, const Listener& listener,
+    const std::function<Choices()>& earlier = [] { return Choices(); });
 
 /// The best form with one choice changed.
 struct Alternative {

@@ -17,6 +17,7 @@ struct Report {
   std::string path;  ///< where that is saved
   Found found;       ///< without its form
   double seconds = 0;
+  bool is_saved = true;  ///< a search that was cut short with no gain leaves an earlier result
   std::optional<std::vector<Contribution>> ablation;
 };
 

@@ -16,14 +16,14 @@ void expect_fits(const std::string& text) {
 
 TEST(Table, ShowsEveryMeasure) {
   const std::string text = cells(table(solver()));
-  EXPECT_HAS(text, "\n|solve|heat.tdl:2|2|120 ms|60.0 ms|60%\n");
-  EXPECT_HAS(text, "\n|download grid|heat.tdl:7|4|40.0 ms|20%|16.0 MB\n");
+  EXPECT_HAS(text, "\n|solve|heat.tdl:2|2|120 ms|60.0 ms|67%\n");
+  EXPECT_HAS(text, "\n|download grid|heat.tdl:7|4|40.0 ms|22%|16.0 MB\n");
   EXPECT_HAS(text, "\nwhole run|20.0 ms|4|16.0 MB|40.0 ms\n");
   EXPECT_HAS(text, "\n|solve|heat.tdl:2|4|16.0 MB|40.0 ms|8.00 MB\n");
   EXPECT_HAS(text, "\nrelax|heat.tdl:4|~19.0 Mop|950 Mop/s|32.0 MB|1.60 GB/s|75%|40% memory\n");
   EXPECT_HAS(text, "\nrelax|heat.tdl:4|32|75%|16 B|256|2.05 kB\n");
   EXPECT_HAS(text, "\n|solve|heat.tdl:2|40.0 ms|0|60.0 ms|80.0 ms|1|1.33\n");
-  EXPECT_HAS(text, "demo/heat.tdl:7: transfer in download grid, likely gain 30.0 ms (15% of");
+  EXPECT_HAS(text, "demo/heat.tdl:7: transfer in download grid, likely gain 30.0 ms (17% of");
   EXPECT_HAS(text, "print(grid[0])\n|Keep `grid` on the device.\n");
   EXPECT_HAS(text, "Note: Page faults were not measured.");
 }

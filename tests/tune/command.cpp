@@ -77,13 +77,34 @@ TEST_F(Tune, RunsUseTheNearestSizeClassOfTheirDevice) {
   expect_output(run("n=1000", "TREADLE_NO_TUNING=1"), "11\n");
   expect_output(treadle("run p.tdl n=1000 --device ref"), "11\n");
   expect_output(run("n=1000 --threads 61"), "11\n");
+  expect_output(run("n=1000 --no-vendor"), "11\n");
 }
 
-TEST_F(Tune, ChoicesThatAreNoLongerOnOfferHaveNoEffect) {
+TEST_F(Tune, AChoiceThatIsNoLongerOnOfferGetsAWarning) {
   save(10, {{"p.A", "9"}, {"p.B", "20"}, {"p.GONE", "1"}, {"p.f+2 jam", "; rm"}});
-  expect_output(run("n=10"), "21\n");
+  const Outcome outcome = run("n=10");
+  EXPECT_EQ(outcome.out, "21\n");
+  EXPECT_EQ(outcome.err,
+            "warning: p.tuning.json has `p.A = 9`, which is not on offer; tune again\n");
+  expect_part(treadle("explain p.tdl n=10 --device cpu").out,
+              "  p.B = 20\n  p.GONE = 1, which is not on offer\n");
   save(10, {{"p.A", "4"}, {"p.B", "10"}});
-  expect_output(run("n=10"), "11\n");
+  EXPECT_EQ(run("n=10").out, "11\n");
+}
+
+TEST_F(Tune, ACommentDoesNotRenameALoop) {
+  write("p.tdl",
+        "pub fn f(n: i64) { // as in fn g\n var x: [n]i64;\n parallel i in 0..n { assert(i >= "
+        "x[i]); } }");
+  save(10, {{"p.f+2 simd", "no"}});
+  expect_output(run("n=10"), "");
+}
+
+TEST_F(Tune, ASearchThatIsCutShortKeepsAnEarlierResult) {
+  save(10, {{"p.A", "2"}});
+  const std::string before = read("p.tuning.json");
+  expect_part(treadle("tune p.tdl n=10 --device cpu --seconds 0").out, "Kept      p.tuning.json");
+  EXPECT_EQ(read("p.tuning.json"), before);
 }
 
 TEST_F(Tune, ExplainShowsTheChoices) {
@@ -112,6 +133,7 @@ TEST_F(Tune, ADamagedFileIsNamedAndKept) {
     write("p.tuning.json", text);
     expect_failure(run("n=1"), 1, part);
     expect_failure(treadle("tune p.tdl n=1 --device cpu", "TREADLE_NO_TUNING=1"), 1, part);
+    expect_output(treadle("check p.tdl"), "");
     EXPECT_EQ(read("p.tuning.json"), text);
   }
 }
@@ -138,7 +160,10 @@ TEST_F(Tune, AnApplicationKeepsItsTuningAndUsesIt) {
   EXPECT_EQ(treadle(mcml, without_compiler).status, 0);
   result.choices = {{"mcml.simulate+0 jam", "1"}};
   driver::Tuning::save(file, result);
-  expect_failure(treadle(mcml, without_compiler), 1, "absent");
+  const Outcome untuned = treadle(mcml, without_compiler);
+  EXPECT_EQ(untuned.status, 0);
+  expect_part(untuned.err, "mcml.tuning.json is not used: cannot find the C++ compiler");
+  expect_part(treadle(mcml, own_data).err, "`mcml.simulate+0 jam = 1`, which is not on offer");
   expect_failure(treadle(mcml + " --tune --profile"), 2, "tune in one run");
 }
 

@@ -117,10 +117,21 @@ TEST(Search, RejectsAWrongResultOnce) {
 
 TEST(Search, KeepsWhatItHasWhenTimeRunsOut) {
   Model model([](int a, int, int c) { return 10.0 - a - c; }, 0);
-  const Found found = searched(model, 1.5);
+  const Found found = searched(model, 0.5);
   EXPECT_FALSE(found.is_finished);
   EXPECT_EQ(found.best->choices, (Choices{{"a", "3"}}));
   EXPECT_LT(model.now(), 3.5);
+}
+
+TEST(Search, StartsFromAnEarlierResultUnlessThatIsSlower) {
+  const auto from = [](const Choices& earlier) {
+    Model model(dependent, 0.02);
+    return search(
+               model, 0, [](int, double) {}, [&] { return earlier; })
+        .best->choices;
+  };
+  EXPECT_EQ(from({{"b", "2"}}), (Choices{{"b", "2"}}));
+  EXPECT_EQ(from({{"a", "3"}}), Choices());
 }
 
 TEST(Ablation, PutsWhatMattersMostFirst) {

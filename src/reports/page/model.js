@@ -11,6 +11,7 @@ sites.forEach((site, index) => {
     children: [],
     depth: parent ? parent.depth + 1 : 0,
     seconds: Math.max(site.host_seconds, site.totals.device_seconds),
+    working: Math.max(site.host_seconds - site.totals.compile_seconds, site.totals.device_seconds),
   });
   parent?.children.push(site);
 });

@@ -24,7 +24,7 @@
 
   find("#findings").hidden = !profile.findings.length;
   profile.findings.forEach((finding, index) => {
-    const share = shareText(finding.gain_seconds, run.seconds);
+    const share = shareText(finding.gain_seconds, run.working);
     const gain = share
       ? [element("b", {}, timeText(finding.gain_seconds)), `likely gain, ${share}`]
       : [];

@@ -74,7 +74,7 @@
       Host: (site) => timeText(site.host_seconds),
       Device: (site) => timeText(site.totals.device_seconds),
       Share: (site) =>
-        withMeter(shareText(site.seconds, run.seconds), site.seconds, run.seconds, site.colour),
+        withMeter(shareText(site.working, run.working), site.working, run.working, site.colour),
       Compiling: (site) => timeText(site.totals.compile_seconds),
       Transfers: (site) => countText(site.totals.transfers),
       Bytes: (site) => amountText(site.bytes || site.totals.transferred_bytes, "B"),
