@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times add, scale, transpose, product and inverse by size, and prints Markdown tables.
 
-Columns of the CPU have one thread, except cpu-all.
+Columns of the CPU give the processor time of one thread, except cpu-all.
 Build `treadle` and `time_dense` first. Figures that were taken on several machines are joined with
 --save and --load. The exit status is 1 if a column failed or gave a wrong result.
 """

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 #include <iostream>
 
 #include "treadle/program.hpp"
@@ -99,10 +99,12 @@ struct DenseTimer {
 int main(int count, char** words) try {
   using namespace treadle;
   if (count != 5) throw Error("usage: time_dense dense_sizes.tdl DEVICE THREADS own|vendor");
-  const Device device = Device::open(words[2], std::stoi(words[3]));
-  const bench::DenseTimer timer{Program::load(words[1]), std::string_view(words[4]) == "own"
-                                                             ? device.without_vendor()
-                                                             : device};
+  const int threads = std::stoi(words[3]);
+  const Device device = Device::open(words[2], threads);
+  const bench::DenseTimer timer{
+      Program::load(words[1]),
+      std::string_view(words[4]) == "own" ? device.without_vendor() : device,
+      device.name().starts_with("cpu") && threads == 1};
   std::string operation;
   std::string type;
   std::int64_t side = 0;
