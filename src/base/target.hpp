@@ -25,7 +25,9 @@ struct Target {
   bool has_exact_min() const { return dialect == Dialect::cuda; }
   /// OpenCL on a CPU makes better lanes of plain arithmetic.
   bool has_packed_bytes() const { return has_groups() && max_team_size > 1; }
-  bool has_atomic_float_sums() const { return dialect == Dialect::cuda; }
+  bool has_atomic_float_sums(bool is_on_chip) const {
+    return is_on_chip ? dialect == Dialect::cuda : has_groups();
+  }
   /// Whether a group that has started goes on while later ones wait for it.
   bool has_waiting_groups() const { return dialect == Dialect::cuda; }
   /// Whether a launch can have `small_limit` groups.

@@ -159,6 +159,10 @@ class KernelPrinter : public Printer {
           return define(id, fmt::format("look_back(status, {}, {}, {})", name(node.operands[0]),
                                         value(node.operands[2]), value(node.operands[1])));
         }
+        if (is_float(node.type) && target_.dialect == Target::Dialect::opencl) {
+          return define(id, fmt::format("atomically_add_float({}, {})", address(node),
+                                        value(node.operands[1])));
+        }
         return define(id, fmt::format("atomically_{}({}, {})", info(node.combine).name,
                                       address(node), value(node.operands[1])));
       case Op::atomic_swap_if: {

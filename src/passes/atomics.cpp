@@ -6,7 +6,8 @@ using namespace ir;
 
 Id atomically(Builder& b, const Target& target, Op combine, Id array, Id value, Id index) {
   const Scalar type = b.type_of(array);
-  if (combine != Op::multiply && (!is_float(type) || target.has_atomic_float_sums())) {
+  const bool is_on_chip = b.function[array].op != Op::array_parameter;
+  if (combine != Op::multiply && (!is_float(type) || target.has_atomic_float_sums(is_on_chip))) {
     return b.append(
         {.op = Op::atomic, .type = type, .operands = {array, value, index}, .combine = combine});
   }

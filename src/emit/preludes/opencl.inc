@@ -122,6 +122,29 @@ DOT_BYTES(u32, ".u32.u32") DOT_BYTES(i32, ".s32.s32")
 #define swap_if atom_cmpxchg
 
 #ifdef __NV_CL_C_VERSION
+// A loop of swaps takes time in the square of the number of groups that meet at one total.
+#define ADD_FLOAT(T, U, kind)                                                             \
+  INLINE __attribute__((overloadable)) T atomically_add_float(volatile __global T* p, T x) { \
+    T old;                                                                                \
+    asm volatile("atom.global.add." #T " %0, [%1], %2;"                                   \
+                 : "=" kind(old) : "l"((u64)p), kind(x) : "memory");                      \
+    return old;                                                                           \
+  }
+#else
+// The first guess is tried by a swap too: a plain load would race with the other threads' swaps.
+#define ADD_FLOAT(T, U, kind)                                                             \
+  INLINE __attribute__((overloadable)) T atomically_add_float(volatile __global T* p, T x) { \
+    U old, found = 0;                                                                     \
+    do {                                                                                  \
+      old = found;                                                                        \
+      found = swap_if((volatile __global U*)p, old, as_##U(as_##T(old) + x));             \
+    } while (found != old);                                                               \
+    return as_##T(old);                                                                   \
+  }
+#endif
+ADD_FLOAT(f32, u32, "f") ADD_FLOAT(f64, u64, "d")
+
+#ifdef __NV_CL_C_VERSION
 // NVIDIA's `native_` functions spend three more instructions each on subnormals.
 #define ROUGH(name, instruction)                                          \
   INLINE f32 rough_##name(f32 x) {                                        \
