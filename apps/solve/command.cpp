@@ -60,7 +60,8 @@ class Solve : public harness::Application {
     const Solution& last = has_failed ? *failed : solutions.back();
     // The plot also shows how a method failed.
     if (!plot_.empty()) write_file(plot_, plot_of(system, solutions));
-    if (last.is_doubtful) harness::note(warning_of(system, last));
+    if (const std::string warning = warning_of(system, last); !warning.empty())
+      harness::note(warning);
     if (!has_failed && !output_.empty())
       formats::save(matrix::format_of(output_), output_, last.x, last.x.type());
     if (wants_json()) print_json(system, solutions, device);

@@ -13,6 +13,7 @@
 #include "harness/application.hpp"
 #include "harness/progress.hpp"
 #include "matrix/operations.hpp"
+#include "solve/report.hpp"
 #include "solve/traits.hpp"
 
 extern "C" const TreadleCode* const treadle_code_solve[];
@@ -25,6 +26,10 @@ constexpr std::int64_t default_limit = 100'000;
 constexpr std::int64_t small_size = 1500;
 /// The dense matrix then has 2^30 elements.
 constexpr std::int64_t most_dense_rows = 32'768;
+/// Factoring this many takes seconds, which is better than to fail.
+constexpr std::int64_t last_resort_size = 5000;
+/// The trial of the condition gets this many iterations, or four times those of the solution.
+constexpr std::int64_t least_trial_limit = 5000;
 
 class Solver {
  public:
@@ -40,21 +45,19 @@ class Solver {
         settings_.method.value_or(is_small && !settings_.must_iterate ? Method::lu : iterative);
     solution_.tolerance = settings_.tolerance.value_or(is_single() ? 1e-4 : 1e-8);
     traits_.require_suited_to(solution_.method);
+    traits_.require_range();
     if (is_small && solution_.method != Method::lu) find_condition();
 
     const auto start = std::chrono::steady_clock::now();
-    if (solution_.method == Method::lu) {
-      factor();
-    } else {
-      iterate();
+    attempt();
+    while (const std::optional<Method> next = next_method()) {
+      start_over(*next);
+      attempt();
     }
     solution_.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    Arguments doubt{{"condition", Value::of(solution_.condition)},
-                    {"is_single", Value::of(is_single())}};
-    // An iterate that has run away says nothing of the matrix.
-    const bool is_telling = solution_.is_condition_known || solution_.residual <= 1;
-    solution_.is_doubtful = is_telling && call_own("is_nearly_singular", doubt).as<bool>();
+    if (solution_.status == Status::converged) judge_accuracy();
+    solution_.is_doubtful = is_nearly_singular(solution_.condition);
     return std::move(solution_);
   }
 
@@ -70,7 +73,90 @@ class Solver {
   Value inspect() {
     Arguments arguments = system_.arguments();
     arguments["epsilon"] = Value::of(epsilon());
+    // The methods divide by the diagonal.
+    arguments["least"] = Value::of(is_single() ? 1.0 / FLT_MAX : 1 / DBL_MAX);
     return call_own("inspect", arguments);
+  }
+
+  bool is_nearly_singular(double condition) {
+    Arguments arguments{{"condition", Value::of(condition)}, {"is_single", Value::of(is_single())}};
+    return call_own("is_nearly_singular", arguments).as<bool>();
+  }
+
+  /// A method's own account of its failure yields to a cause that lies in the system.
+  void attempt() {
+    if (solution_.method == Method::lu) {
+      factor();
+    } else {
+      iterate();
+    }
+    if (solution_.status == Status::converged) return;
+    if (const std::optional<Status> failure = traits_.range_failure()) {
+      solution_.status = *failure;
+    } else if (shows_singular()) {
+      solution_.status = Status::singular;
+    }
+  }
+
+  /// An iterate that rounding holds this far from `b` has grown along a vector that `A` loses.
+  bool shows_singular() {
+    return solution_.status == Status::stalled && solution_.residual >= hopeless_residual &&
+           is_nearly_singular(solution_.condition);
+  }
+
+  /// What to try after a failure that another method may not share.
+  std::optional<Method> next_method() const {
+    const Status status = solution_.status;
+    const bool is_methods_fault =
+        status == Status::diverged || status == Status::broke_down ||
+        status == Status::not_definite || status == Status::unbalanced ||
+        (status == Status::stalled && solution_.residual >= hopeless_residual) ||
+        (status == Status::out_of_iterations && !settings_.limit);
+    if (settings_.method || !is_methods_fault || solution_.method == Method::lu) return {};
+    if (solution_.method == Method::cg) return Method::bicgstab;
+    if (solution_.method == Method::bicgstab && traits_.suits_sweeps()) return Method::sor;
+    if (settings_.must_iterate || system_.size() > last_resort_size) return {};
+    return Method::lu;
+  }
+
+  void start_over(Method method) {
+    solution_.attempts.push_back({solution_.method, solution_.status});
+    solution_.method = method;
+    solution_.status = Status::converged;
+    solution_.iterations = solution_.colours = solution_.diagonals = 0;
+    solution_.omega.reset();
+    solution_.history.clear();
+  }
+
+  void judge_accuracy() {
+    const std::optional<Bounds>& bounds = solution_.bounds;
+    if (bounds && !is_nearly_singular((1 + bounds->dominance) / (1 - bounds->dominance)))
+      solution_.is_condition_checked = true;
+    if (!solution_.is_condition_checked) try_condition();
+    const double error = bounds ? bounds->a_posteriori : solution_.condition * measured("rest");
+    if (measured("size") > 0) solution_.relative_error = error / measured("size");
+  }
+
+  /// `b` may miss the directions in which the matrix is weak, but a random right side does not.
+  void try_condition() {
+    System system = system_;
+    Arguments arguments = system_.arguments();
+    system.b = call_own("random_side", arguments);
+    system.type = Scalar::f64;
+    const Settings settings{.limit = std::max(least_trial_limit, 4 * solution_.iterations)};
+    Solver trial(system, settings, device_);
+    Solution& found = trial.solution_;
+    // Each direction has about 1 / sqrt(n) of that side.
+    found.tolerance = 1e-3 / std::sqrt(static_cast<double>(system.size()));
+    const bool tries_cg = solution_.may_suit_cg && solution_.method < Method::cg;
+    found.method = tries_cg ? Method::cg : solution_.method;
+    trial.iterate();
+    if (tries_cg && found.status == Status::not_definite) {
+      trial.start_over(solution_.method);
+      trial.iterate();
+    }
+    solution_.condition = std::max(solution_.condition, found.condition);
+    solution_.is_condition_checked = found.status == Status::converged;
   }
 
   Value working(const Value& array, const std::string& name) const {
@@ -84,10 +170,14 @@ class Solver {
 
   /// Throws if the matrix is singular.
   Value invert(const Value& dense, const Device& device) {
-    const matrix::Answer answer = matrix::compute("inverse", {{system_.name, dense}}, device);
-    solution_.condition = answer.condition.value_or(0);
-    solution_.is_condition_known = true;
-    return answer.result;
+    try {
+      const matrix::Answer answer = matrix::compute("inverse", {{system_.name, dense}}, device);
+      solution_.condition = answer.condition.value_or(0);
+      solution_.is_condition_known = solution_.is_condition_checked = true;
+      return answer.result;
+    } catch (const Error& cause) {
+      throw Error(reworded(cause.what()));
+    }
   }
 
   /// An iteration can converge on a singular matrix, to one solution among many.
@@ -114,9 +204,10 @@ class Solver {
     arguments["inverse"] = invert(working(system_.dense(), system_.name), device_);
     const Value x = call_own(fmt::format("refine<{}>", name_of(system_.type)), arguments);
     solution_.x = working(x, "the solution");
-    const double terms = assess();
+    assess();
     // Unless more was asked for, it is enough that only rounding is left.
-    const bool is_enough = !settings_.tolerance && solution_.residual <= 64 * epsilon() * terms;
+    const bool is_enough =
+        !settings_.tolerance && solution_.residual <= 64 * epsilon() * measured("terms");
     if (!std::isfinite(solution_.residual)) {
       solution_.status = Status::diverged;
     } else if (!is_within_tolerance() && !is_enough) {
@@ -130,25 +221,40 @@ class Solver {
     arguments["b"] = working(system_.b, system_.b_name);
     arguments["x"] = Value::zeros(system_.type, {system_.size()});
     arguments["omega"] = Value::of(settings_.omega.value_or(0));
+    const double tolerance = solution_.tolerance;
+    double aim = tolerance;
+    iterate_to(aim, arguments);
     // The method's own residual is rounded, so it may have to aim a little lower.
-    double aim = solution_.tolerance;
-    bool goes_on = true;
-    while (goes_on) {
+    while (solution_.status == Status::converged && !is_within_tolerance() && aim > tolerance / 8) {
+      aim *= 0.7;
       iterate_to(aim, arguments);
-      // A matrix shows that it is not definite only as the iteration goes.
-      if (solution_.status == Status::not_definite && !settings_.method) {
-        solution_.method = Method::bicgstab;
-      } else if (is_within_tolerance() && solution_.status != Status::not_definite) {
-        const bool hides_rows = solution_.balanced_residual > std::sqrt(solution_.tolerance);
-        solution_.status = hides_rows ? Status::unbalanced : Status::converged;
-        goes_on = false;
-      } else if (solution_.status == Status::converged && aim < solution_.tolerance / 8) {
-        solution_.status = Status::stalled;
-        goes_on = false;
-      } else {
-        goes_on = solution_.status == Status::converged;
-        aim *= 0.7;
-      }
+    }
+    balance(arguments);
+    if (solution_.status == Status::not_definite) return;
+    const std::optional<double> balanced = solution_.balanced_residual;
+    if (is_within_tolerance()) {
+      solution_.status = balanced > std::sqrt(tolerance) ? Status::unbalanced : Status::converged;
+    } else if (solution_.status == Status::converged || solution_.status == Status::stalled) {
+      // Unless more was asked for, it is enough that only the rounding of large rows is left.
+      const bool is_enough = !settings_.tolerance && balanced && *balanced <= tolerance;
+      solution_.status = is_enough ? Status::converged : Status::stalled;
+    }
+  }
+
+  /// Large rows can end the iteration, by their residual or their rounding, before the small ones
+  /// are solved.
+  void balance(Arguments& arguments) {
+    double earlier = INFINITY;
+    while (solution_.balanced_residual > solution_.tolerance) {
+      const double balanced = solution_.balanced_residual.value_or(0);
+      const double own = solution_.history.back().y;
+      const bool can_gain = solution_.status == Status::stalled
+                                ? balanced < 0.99 * earlier
+                                : solution_.status == Status::converged && own > 0;
+      if (!can_gain) return;
+      earlier = balanced;
+      iterate_to(std::min(own, solution_.tolerance) * solution_.tolerance / balanced / 2,
+                 arguments);
     }
   }
 
@@ -187,25 +293,30 @@ class Solver {
     bar_reached_ = std::max(bar_reached_, reached);
   }
 
-  /// Gives the size of the terms that cancel in the residual.
-  double assess() {
+  void assess() {
     Arguments arguments = system_.arguments();
     arguments["x"] = formats::convert(solution_.x, Scalar::f64, "the solution");
-    const Value found = call_own("assess", arguments);
-    solution_.residual = found["residual"].as<double>();
-    const auto balanced = found["balanced"].as<double>();
-    solution_.balanced_residual = balanced > 1000 * found["plain"].as<double>() ? balanced : 0;
-    const auto terms = found["terms"].as<double>();
-    if (!solution_.is_condition_known) solution_.condition = terms;
-    bound_error(found["step"].as<double>());
-    return terms;
+    assessment_ = call_own("assess", arguments);
+    solution_.residual = measured("residual");
+    const double balanced = measured("balanced");
+    const bool is_uneven = balanced > 10 * measured("plain") || 10 * balanced < measured("plain");
+    solution_.balanced_residual = is_uneven ? std::optional(balanced) : std::nullopt;
+    // Whatever `x` is, the inverse takes `A x` to it.
+    const double gain = measured("size") / measured("image");
+    if (!solution_.is_condition_known && std::isfinite(solution_.residual) && std::isfinite(gain))
+      solution_.condition = std::max(solution_.condition, gain);
+    bound_error();
   }
 
-  void bound_error(double next_step) {
+  double measured(std::string_view field) const { return assessment_[field].as<double>(); }
+
+  void bound_error() {
     const double dominance = traits_.dominance();
     // Rounding can make a row that only balances look dominant.
     if (!(dominance < 1 - 1e-12)) return;
-    solution_.bounds = {dominance, {}, next_step / (1 - dominance)};
+    // The digits that are printed differ from `x` by up to half a unit in its last place.
+    const double printing = measured("size") * epsilon() / 2;
+    solution_.bounds = {dominance, {}, measured("step") / (1 - dominance) + printing};
     // An estimated omega changes as the iteration goes.
     if (solution_.method > Method::sor || (solution_.omega && !settings_.omega)) return;
     const double omega = solution_.omega.value_or(1);
@@ -228,6 +339,7 @@ class Solver {
   std::map<std::string, harness::OwnFunction> functions_;
   Traits traits_;
   Solution solution_;
+  Value assessment_;
   harness::ProgressBar bar_{"", bar_length};
   std::function<void(std::int64_t, std::int64_t)> advance_bar_ = bar_.callback();
   std::int64_t bar_reached_ = 0;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "harness/plot.hpp"
 
@@ -14,6 +15,47 @@ namespace {
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view status_name(Status status) {
+  constexpr std::array names{"converged",  "out-of-iterations", "diverged",      "stalled",
+                             "broke-down", "not-definite",      "zero-diagonal", "not-finite",
+                             "unbalanced", "singular",          "underflow",     "overflow"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+/// In three digits, rounded up so that it still holds.
+std::string bound_text(double bound) {
+  const std::string nearest = fmt::format("{:.2e}", bound);
+  const double shown = std::strtod(nearest.c_str(), nullptr);
+  if (!(shown < bound)) return nearest;
+  return fmt::format("{:.2e}", shown + std::pow(10, std::floor(std::log10(bound)) - 2));
+}
+
+std::string dominance_text(double q) {
+  return q < 0.99999 ? fmt::format("{:.6g}", q) : fmt::format("1 - {:.2g}", 1 - q);
+}
+
+std::string attempts_text(const Solution& solution) {
+  std::string text;
+  for (const Attempt& attempt : solution.attempts) {
+    text += fmt::format("{}{} failed ({})", text.empty() ? "" : ", then ", name_of(attempt.method),
+                        status_name(attempt.status));
+  }
+  return text;
+}
+
+bool is_only_rounding(const Solution& solution) {
+  return solution.status == Status::converged && solution.residual > solution.tolerance;
+}
+
+std::string rounding_text(const Solution& solution) {
+  const double balanced = solution.balanced_residual.value_or(solution.residual);
+  if (balanced >= solution.residual)
+    return "the residual is only rounding, of terms in A x that are far larger than b";
+  return fmt::format(
+      "the residual is only rounding in badly scaled rows: with the rows scaled alike it is {:.1e}",
+      balanced);
 }
 
 std::string condition_text(const Solution& solution) {
@@ -32,10 +74,15 @@ double late_rate(const Solution& solution) {
 
 std::string advice_for(const Solution& solution) {
   const bool is_sweep = solution.method <= Method::sor;
-  const char* cause = is_sweep && !solution.bounds     ? "the diagonal does not dominate; "
-                      : solution.method == Method::sor ? "omega may be too large; "
-                      : solution.is_condition_known    ? ""
-                                                       : "the matrix may be singular; ";
+  const bool is_regular = solution.is_condition_known || solution.bounds;
+  if (!solution.attempts.empty()) {
+    return fmt::format("{}try --method lu",
+                       is_regular ? "" : "the matrix may be singular or nearly so; ");
+  }
+  const char* cause = is_sweep && !solution.bounds ? "the diagonal does not dominate; "
+                      : solution.omega > 1         ? "omega may be too large; "
+                      : is_regular                 ? ""
+                                                   : "the matrix may be singular; ";
   const bool may_be_rounding = !is_sweep && solution.x.scalar() == Scalar::f32;
   return fmt::format("{}try {}--method {}{}lu", cause, may_be_rounding ? "--type f64, or " : "",
                      is_sweep && solution.may_suit_cg ? "cg, " : "",
@@ -59,7 +106,7 @@ std::string divergence(const Solution& solution) {
   if (solution.method == Method::lu) return "finds a solution that overflows";
   const std::string course =
       std::isfinite(solution.history.back().y)
-          ? fmt::format("the residual is {:.1e}, and each multiplies it by {:.3g}",
+          ? fmt::format("the residual is {:.1e}, and of late each multiplies it by {:.3g}",
                         solution.residual, late_rate(solution))
           : "the numbers overflow";
   return fmt::format("diverges: after {} {}; {}", counted(solution.iterations, "iteration"), course,
@@ -73,10 +120,22 @@ std::string cause_of(const System& system, const Solution& solution) {
     case Status::diverged: return divergence(solution);
     case Status::stalled:
       return fmt::format(
-          "cannot reach the tolerance of {:g}: rounding in {} holds the residual at {:.1e}; raise "
-          "--tol{}",
+          "cannot reach the tolerance of {:g}: rounding in {} holds the residual at {:.1e}; {}{}",
           solution.tolerance, name_of(system.type), solution.residual,
+          solution.residual < hopeless_residual ? "raise --tol" : "scale the rows alike",
           system.type == Scalar::f32 ? ", or use --type f64" : "");
+    case Status::singular:
+      return fmt::format("finds no solution: the matrix is singular or nearly so, and {}{}",
+                         condition_text(solution),
+                         system.type == Scalar::f32 ? "; --type f64 keeps more digits" : "");
+    case Status::underflow:
+      return fmt::format("underflows: the solution or b is too small for {}; scale b up{}",
+                         name_of(system.type),
+                         system.type == Scalar::f32 ? ", or use --type f64" : "");
+    case Status::overflow:
+      return fmt::format("overflows: the solution is too large for {}; scale b down{}",
+                         name_of(system.type),
+                         system.type == Scalar::f32 ? ", or use --type f64" : "");
     case Status::broke_down:
       return fmt::format(
           "broke down after {}: its next step would divide by zero, even after a restart; try "
@@ -89,9 +148,8 @@ std::string cause_of(const System& system, const Solution& solution) {
     case Status::unbalanced:
       return fmt::format(
           "meets the tolerance only in the largest rows: with the rows scaled alike the residual "
-          "is "
-          "{:.1e}; scale them, lower --tol, or try --method lu",
-          solution.balanced_residual);
+          "is {:.1e}; scale them, or try --method lu",
+          solution.balanced_residual.value_or(0));
     default:
       // The system was checked as it was read, so only its rounding can be at fault.
       return "cannot start, since an element is out of the range of f32; use --type f64";
@@ -110,41 +168,70 @@ std::string summary_of(const System& system, const Solution& solution) {
   if (solution.diagonals > 0) text += ", a band of " + counted(solution.diagonals, "diagonal");
   if (solution.is_condition_known)
     text += fmt::format(", condition number {:.1e}", solution.condition);
+  if (!solution.attempts.empty())
+    text += fmt::format("\n{}, so {} took over", attempts_text(solution), name_of(solution.method));
+  if (is_only_rounding(solution)) text += '\n' + rounding_text(solution);
   if (!solution.bounds) return text;
   const Bounds& bounds = *solution.bounds;
   text += fmt::format(
-      "\nthe matrix is strictly diagonally dominant (q = {:.6g}), so no element is "
-      "off by more than {:.2e}",
-      bounds.dominance, bounds.a_posteriori);
+      "\nthe matrix is strictly diagonally dominant (q = {}), so no element is "
+      "off by more than {}",
+      dominance_text(bounds.dominance), bound_text(bounds.a_posteriori));
   if (bounds.a_priori)
-    text += fmt::format("; a priori, in exact arithmetic, by {:.2e}", *bounds.a_priori);
+    text += fmt::format("; a priori, in exact arithmetic, by {}", bound_text(*bounds.a_priori));
   return text;
 }
 
 std::string failure_of(const System& system, const Solution& solution) {
-  return fmt::format("{}: {} {}", system.name, name_of(solution.method),
+  return fmt::format("{}: {}{}{} {}", system.name, attempts_text(solution),
+                     solution.attempts.empty() ? "" : ", and ", name_of(solution.method),
                      cause_of(system, solution));
 }
 
 std::string warning_of(const System& system, const Solution& solution) {
   const bool is_single = system.type == Scalar::f32;
+  if (solution.status == Status::singular) return "";
+  if (solution.is_doubtful) {
+    return fmt::format(
+        "warning: {} is nearly singular: {}, so a small residual may hide a large error{}",
+        system.name, condition_text(solution), is_single ? "; --type f64 keeps more digits" : "");
+  }
+  if (solution.relative_error >= 0.1) {
+    return fmt::format(
+        "warning: no digit of the solution is sure: {} allows an error of {:.2g} times its "
+        "greatest "
+        "element; lower --tol{}",
+        solution.bounds ? "the error bound" : "the condition number times the residual",
+        solution.relative_error, is_single ? ", or use --type f64" : "");
+  }
+  if (solution.status != Status::converged || solution.is_condition_checked) return "";
   return fmt::format(
-      "warning: {} is nearly singular: {}, so a small residual may hide a large error{}",
-      system.name, condition_text(solution), is_single ? "; --type f64 keeps more digits" : "");
+      "warning: the condition of {} was not checked, since a trial with a random b did not "
+      "converge; it may be singular or nearly so",
+      system.name);
+}
+
+std::string reworded(const std::string& message) {
+  std::smatch found;
+  // The place is in the inverse, which the user has not asked for.
+  if (const std::size_t place = message.find("the result overflows"); place != message.npos)
+    return message.substr(0, place) + "its inverse overflows; scale the matrix up";
+  if (std::regex_search(message, found, std::regex(R"((\d+), counting from 0,?)")))
+    return fmt::format("{}{}{}", found.prefix().str(), std::stoll(found[1]) + 1,
+                       found.suffix().str());
+  if (std::regex_search(message, found, std::regex(R"((condition number is )(\d[\d.e+]*)$)"))) {
+    return fmt::format("{}{}{:.1e}", found.prefix().str(), found.str(1),
+                       std::strtod(found.str(2).c_str(), nullptr));
+  }
+  return message;
 }
 
 nlohmann::ordered_json json_of(const System& system, const Solution& solution) {
-  constexpr std::array statuses{"converged",     "out-of-iterations", "diverged",
-                                "stalled",       "broke-down",        "not-definite",
-                                "zero-diagonal", "not-finite",        "unbalanced"};
-  nlohmann::ordered_json report{{"method", name_of(solution.method)},
-                                {"status", statuses.at(static_cast<std::size_t>(solution.status))},
-                                {"type", name_of(system.type)},
-                                {"unknowns", system.size()},
-                                {"entries", system.entries()},
-                                {"residual", solution.residual},
-                                {"seconds", solution.seconds},
-                                {"nearly_singular", solution.is_doubtful}};
+  nlohmann::ordered_json report{
+      {"method", name_of(solution.method)}, {"status", status_name(solution.status)},
+      {"type", name_of(system.type)},       {"unknowns", system.size()},
+      {"entries", system.entries()},        {"residual", solution.residual},
+      {"seconds", solution.seconds},        {"nearly_singular", solution.is_doubtful}};
   if (solution.method != Method::lu) {
     report["format"] = solution.diagonals > 0 ? "band" : "csr";
     report["tolerance"] = solution.tolerance;
@@ -153,7 +240,16 @@ nlohmann::ordered_json json_of(const System& system, const Solution& solution) {
   }
   if (solution.omega) report["omega"] = *solution.omega;
   if (solution.colours > 0) report["colours"] = solution.colours;
-  if (solution.is_condition_known) report["condition"] = solution.condition;
+  report[solution.is_condition_known ? "condition" : "condition_at_least"] = solution.condition;
+  report["condition_checked"] = solution.is_condition_checked;
+  if (solution.balanced_residual) report["balanced_residual"] = *solution.balanced_residual;
+  if (is_only_rounding(solution)) report["note"] = rounding_text(solution);
+  if (const std::string warning = warning_of(system, solution); !warning.empty())
+    report["warning"] = warning;
+  for (const Attempt& attempt : solution.attempts) {
+    report["attempts"].push_back(
+        {{"method", name_of(attempt.method)}, {"status", status_name(attempt.status)}});
+  }
   if (solution.bounds) {
     report["dominance"] = solution.bounds->dominance;
     report["error_bound"] = solution.bounds->a_posteriori;

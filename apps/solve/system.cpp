@@ -76,9 +76,24 @@ System read_matrix(const std::string& path) {
   return system;
 }
 
+Value vector_of(const matrix::Input& input, const std::string& path, const System& system) {
+  try {
+    return input.read_vector(Scalar::f64);
+  } catch (const Error&) {
+    const Shape shape = input.read(Scalar::f64).shape();
+    if (shape.size() != 2 || std::ranges::min(shape) < 2) throw;
+    const bool may_have_commas = shape[1] == 2 && matrix::format_of(path).extension == ".csv";
+    throw Error(fmt::format(
+        "the shapes do not fit: {0} is {1} x {1}, so b must be one row or one column of {1}, but "
+        "{2} is {3} x {4}{5}",
+        system.name, system.size(), path, shape[0], shape[1],
+        may_have_commas ? "; if it has decimal commas, write points" : ""));
+  }
+}
+
 void read_right_side(const std::string& path, System& system) {
   const matrix::Input input(path);
-  const Value b = input.read_vector(Scalar::f64);
+  const Value b = vector_of(input, path, system);
   if (b.shape()[0] != system.size()) {
     throw Error(fmt::format("the shapes do not fit: {0} is {1} x {1}, but {2} has {3} elements",
                             system.name, system.size(), path, b.count()));

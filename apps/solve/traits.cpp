@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cfloat>
 #include <cmath>
 
 namespace treadle::solve {
@@ -61,7 +62,27 @@ void Traits::require_suited_to(Method method) const {
 }
 
 bool Traits::suits_conjugate_gradients() const {
-  return !first("unsymmetric_entry", system_.entries()) && !first("zero_diagonal", system_.size());
+  return !first("unsymmetric_entry", system_.entries()) && suits_sweeps();
+}
+
+void Traits::require_range() const {
+  for (const char* line : {"row", "column"}) {
+    if (const auto place = first(fmt::format("faint_{}", line), system_.size())) {
+      throw Error(fmt::format("{}: {} {} is too small for {}; {}", system_.name, line, *place + 1,
+                              name_of(system_.type),
+                              system_.type == Scalar::f32 ? "use --type f64" : "scale it up"));
+    }
+  }
+}
+
+std::optional<Status> Traits::range_failure() const {
+  const bool is_single = system_.type == Scalar::f32;
+  const auto exponent = found_["x_exponent"].as<double>();
+  if (exponent >= (is_single ? FLT_MAX_EXP : DBL_MAX_EXP)) return Status::overflow;
+  const double least = std::min(exponent, found_["b_exponent"].as<double>());
+  if (std::isfinite(least) && least < (is_single ? FLT_MIN_EXP : DBL_MIN_EXP))
+    return Status::underflow;
+  return std::nullopt;
 }
 
 }  // namespace treadle::solve

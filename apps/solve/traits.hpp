@@ -14,6 +14,11 @@ class Traits {
   void require_sound() const;
   void require_suited_to(Method method) const;
   bool suits_conjugate_gradients() const;
+  bool suits_sweeps() const { return !first("zero_diagonal", system_.size()); }
+  /// Throws if a whole row or column is too small for the type to compute in.
+  void require_range() const;
+  /// Why no method can succeed, if the sizes of the elements put the solution out of range.
+  std::optional<Status> range_failure() const;
 
   double dominance() const { return found_["dominance"].as<double>(); }
   double first_step() const { return found_["first_step"].as<double>(); }

@@ -45,6 +45,16 @@ class SolveCommand : public cli::Shell {
     }
     write("chain.mtx", text);
   }
+
+  void write_first_of_b(double first) const {
+    write("b.mtx", banner + fmt::format("1600 1 1\n1 1 {}\n", first));
+  }
+
+  void expect_noted(const std::string& words, const std::string& part) const {
+    const cli::Outcome outcome = solve(words);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, part, outcome.err);
+  }
 };
 
 double residual_for_ones(const std::string& file, const std::vector<double>& x) {
@@ -121,12 +131,16 @@ TEST_F(SolveCommand, NamesTheCauseOfEachFailure) {
   expect_refused("1,1\n1,0\n", "--method sor", "the diagonal is zero in row 2");
   expect_refused("2,1\n0,2\n", "--method cg", "row 1, column 2 differs from row 2, column 1");
   expect_refused("1,3\n3,2\n", "--method cg", "indefinite");
-  expect_refused("1,2\n3,1\n", "--method gauss-seidel", "each multiplies it by 6;");
+  expect_refused("1,2\n3,1\n", "--method gauss-seidel", "of late each multiplies it by 6;");
   expect_refused("0,1\n-1,0\n", "--method bicgstab", "broke down");
   expect_refused("2,1\n1,2\n", "--method jacobi --max-iterations 7", "needs about 20 more");
   expect_refused("3,1\n1,7\n", "--type f32 --tol 1e-12 --method sor", "rounding in f32 holds");
   write("b.csv", "1e30\n1\n1\n");
-  expect_refused("1e30,0,0\n0,2,1\n0,1,3\n", "b.csv --method jacobi", "only in the largest rows");
+  expect_refused("1e30,0,0\n0,2,1\n0,1,3\n", "b.csv --method jacobi --max-iterations 2",
+                 "only in the largest rows");
+  expect_refused("1,0\n0,1\n", "a.csv", "the shapes do not fit: a.csv is 2 x 2, so b must be");
+  expect_refused("1,2,3\n2,4,5\n4,8,1\n", "", "singular: column 2 is a combination");
+  expect_refused("1,1\n1,1.0000000000000004\n", "", "its condition number is 9.0e+15");
 
   write("huge.mtx", banner + "2000000000 2000000000 1\n1 1 1\n");
   expect_failure(solve("huge.mtx"), 1, "singular: row 2 is zero");
@@ -141,6 +155,99 @@ TEST_F(SolveCommand, WarnsOfANearlySingularMatrix) {
   }
 }
 
+TEST_F(SolveCommand, TriesTheConditionOfALargeMatrix) {
+  // This `b` has no share of the constant vector, which the matrix all but loses.
+  write("b.mtx", banner + "1600 1 2\n1 1 1\n2 1 -1\n");
+  write_chain([](int i) { return (i == 1 || i == 1600 ? 1 : 2) + 1e-12; });
+  expect_noted("chain.mtx b.mtx", "nearly singular: its condition number is at least");
+  write_chain([](int i) { return (i == 1 || i == 1600 ? 1 : 2) + 1e-9; });
+  expect_noted("chain.mtx b.mtx --tol 1e-2", "no digit of the solution is sure: the error bound");
+
+  write_chain([](int) { return 2; });
+  write_first_of_b(1);
+  expect_noted("chain.mtx b.mtx --tol 1e-2", "sure: the condition number times the residual");
+  const Json sound = report("chain.mtx b.mtx");
+  EXPECT_FALSE(sound.contains("warning"));
+  EXPECT_EQ(sound["condition_checked"], true);
+  // The inverse has a maximum norm of n^2 / 8, and the rows one of 4.
+  EXPECT_GT(sound["condition_at_least"].get<double>(), 1600 * 1600 / 20);
+  EXPECT_LT(sound["condition_at_least"].get<double>(), 1600 * 1600 / 2);
+}
+
+TEST_F(SolveCommand, SaysWhenTheConditionWasNotChecked) {
+  // Sweeps solve for the first unknown at once, but need millions for the chain beside it.
+  std::string text = banner + "1600 1600 4796\n1 1 1\n";
+  for (int i = 2; i <= 1600; ++i) {
+    text += fmt::format("{0} {0} 2\n", i);
+    if (i > 2) text += fmt::format("{0} {1} -1.001\n{1} {0} -0.999\n", i, i - 1);
+  }
+  write("a.mtx", text);
+  write_first_of_b(1);
+  expect_noted("a.mtx b.mtx --method jacobi", "the condition of a.mtx was not checked");
+}
+
+TEST_F(SolveCommand, SolvesRowsOfUnlikeScale) {
+  write("a.csv", "4e14,1e14,0\n1,4,1\n0,1,4\n");
+  write("b.csv", "0\n2\n3\n");
+  for (const char* method : {"jacobi", "gauss-seidel"}) {
+    const Json got = report(std::string("a.csv b.csv --method ") + method);
+    EXPECT_NEAR(got["x"][1].get<double>(), 5.0 / 14, 1e-7) << method;
+  }
+  write("a.csv", "4.1e9,1.1e9,1e8\n1.1,4.1,1.1\n0.1,1.1,4.1\n");
+  expect_noted("a.csv b.csv --type f32", "only rounding in badly scaled rows");
+
+  // A penalty holds the first unknown at 1, and the others fall in a line.
+  write_chain([](int i) { return i == 1 ? 1e12 : 2; });
+  write_first_of_b(1e12);
+  EXPECT_NEAR(report("chain.mtx b.mtx")["x"][800].get<double>(), 0.5, 1e-5);
+}
+
+TEST_F(SolveCommand, GoesOnToAnotherMethod) {
+  std::string text = banner + "1600 1600 3199\n1 1 1\n";
+  for (int i = 2; i <= 1600; ++i) text += fmt::format("{0} {0} 1\n{0} {1} -1\n", i, i - 1);
+  write("a.mtx", text);
+  const Json got = report("a.mtx");
+  EXPECT_EQ(got["attempts"][0]["method"], "bicgstab");
+  EXPECT_NEAR(got["x"][1599].get<double>(), 1600, 1e-3);
+  expect_noted("a.mtx", "so sor took over");
+  expect_failure(solve("a.mtx --method bicgstab"), 1, "a.mtx: bicgstab ");
+}
+
+TEST_F(SolveCommand, DoesNotBlameRoundingForASingularMatrix) {
+  write_chain([](int i) { return i == 1 || i == 1600 ? 1 : 2; }, 1);
+  write_first_of_b(1);
+  for (const char* words : {"--max-iterations 5000", "--method bicgstab --type f32"}) {
+    const cli::Outcome outcome = solve(std::string("chain.mtx b.mtx ") + words);
+    expect_failure(outcome, 1, "singular");
+    EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, "--tol", outcome.err);
+  }
+}
+
+TEST_F(SolveCommand, BoundsTheDigitsThatItPrints) {
+  for (const int a : {3, 7, 11, 13}) {
+    write("a.csv", fmt::format("{}\n", a));
+    const Json got = report("a.csv --type f32");
+    const auto bound = got["error_bound"].get<double>();
+    EXPECT_LE(std::abs(got["x"][0].get<double>() - 1.0 / a), bound);
+    const std::string text = solve("a.csv --type f32").err;
+    EXPECT_GE(std::stod(text.substr(text.find("more than ") + 10)), bound);
+  }
+}
+
+TEST_F(SolveCommand, NamesTheRangeAsTheCauseAtExtremeScales) {
+  for (const std::string method : {"--method lu", "--method cg", "--method sor"}) {
+    write("a.csv", "1.6e308,4e307\n4e307,1.6e308\n");
+    write("b.csv", "2e307\n2e307\n");
+    EXPECT_NEAR(report("a.csv b.csv " + method)["x"][0].get<double>(), 0.1, 1e-8);
+    write("b.csv", "1e-300\n2e-300\n");
+    expect_refused("4e300,1e300\n1e300,4e300\n", "b.csv " + method, "underflows: the solution");
+    write("b.csv", "1e300\n2e300\n");
+    expect_refused("4e-300,1e-300\n1e-300,4e-300\n", "b.csv " + method, "overflows: the solution");
+    expect_refused("1,0\n0,1e-60\n", "--type f32 " + method, "row 2 is too small for f32");
+  }
+  expect_refused("1,1e-60\n1,0\n", "--type f32", "column 2 is too small for f32");
+}
+
 TEST_F(SolveCommand, ChoosesAMethodForALargeMatrix) {
   write_chain([](int) { return 2.5; });
   const Json definite = report("chain.mtx");
@@ -151,7 +258,7 @@ TEST_F(SolveCommand, ChoosesAMethodForALargeMatrix) {
   write_chain([](int i) { return i == 1 || i == 1600 ? 1 : 2; });
   expect_failure(solve("chain.mtx"), 1, "every row sums to zero");
   write_chain([](int i) { return i == 1 || i == 1600 ? 1 : 2; }, 1);
-  write("b.mtx", banner + "1600 1 1\n1 1 1\n");
+  write_first_of_b(1);
   expect_failure(solve("chain.mtx b.mtx --method cg --max-iterations 5000"), 1, "singular");
 }
 
