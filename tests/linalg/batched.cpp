@@ -1,4 +1,7 @@
 // lib/linalg_batched.tdl, against plain elimination and by residuals.
+#include <functional>
+#include <random>
+
 #include "linalg/dense.hpp"
 
 namespace treadle::testing::dense {
@@ -115,6 +118,34 @@ void expect_bad_matrix_named(const Device& device) {
   }
 }
 
+/// Products of whole numbers, n x (n - 1) by (n - 1) x n. Zeros give some of them fill-in.
+void expect_exactly_singular_refused(const std::string& function, const Device& device) {
+  std::mt19937 generator(1);
+  const auto digit = [&] {
+    return generator() % 4 == 0 ? 0 : static_cast<int>(generator() % 19) - 9;
+  };
+  for (const Size n : batch_sizes(device)) {
+    if (n < 3) continue;
+    for (int trial = 0; trial < (n < 10 ? 30 : is_interpreted(device) ? 0 : 5); ++trial) {
+      Value a = Value::zeros(Scalar::f32, {1, n, n});
+      const std::span<float> elements = a.mutable_elements<float>();
+      std::vector<int> row(n);
+      for (Size term = 1; term < n; ++term) {
+        std::ranges::generate(row, digit);
+        for (Size i = 0; i < n; ++i) {
+          const int weight = digit();
+          for (Size j = 0; j < n; ++j) elements[i * n + j] += static_cast<float>(weight * row[j]);
+        }
+      }
+      Arguments arguments{{"a", a}};
+      if (function == "solve") arguments["b"] = random_array<float>({1, n, 1});
+      EXPECT_NE(failure_of(batches(), function, arguments, device).find("matrix 0 is singular"),
+                std::string::npos)
+          << n << ", trial " << trial;
+    }
+  }
+}
+
 const std::vector<std::string> inverse_devices{"ref", "cpu:avx512", "opencl", "cuda"};
 
 const bool batched_tests_are_added =
@@ -124,6 +155,11 @@ const bool batched_tests_are_added =
                      {"ref", "cuda"}) &&
     add_device_tests("Batched", "ABadMatrixIsNamedAndABadlyScaledOneIsNot", expect_bad_matrix_named,
                      inverse_devices) &&
+    add_device_tests("Batched", "InverseRefusesExactlySingularMatrices",
+                     std::bind_front(expect_exactly_singular_refused, "inverse"),
+                     inverse_devices) &&
+    add_device_tests("Batched", "SolveRefusesExactlySingularMatrices",
+                     std::bind_front(expect_exactly_singular_refused, "solve"), main_devices) &&
     add_device_tests("Batched", "Solutions", expect_batched_solutions, main_devices) &&
     add_device_tests("Batched", "SolveNamesASingularMatrix", expect_batched_solve_to_refuse,
                      main_devices) &&
