@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
+#include <list>
 #include <nlohmann/json.hpp>
 
 #include "formats/csv.hpp"
@@ -27,11 +29,50 @@ const std::map<std::string, std::vector<std::string>> forms{{"add", {"A", "B"}},
                                                             {"multiply", {"A", "B"}},
                                                             {"inverse", {"A"}}};
 
+constexpr const char* out_of_range = "is out of the range of f32; use --type f64";
+
+/// Whether `f32` would lose digits of a number, or all of it.
+bool underflows(double number) {
+  return number != 0 && std::abs(number) < std::numeric_limits<float>::min();
+}
+
+/// An element that underflows is negligible only beside a larger one, in its row and in its column.
+void require_range_of_f32(const Operand& wide) {
+  const std::span<const double> elements = wide.value.elements<double>();
+  const std::size_t width = wide.value.shape().back();
+  std::vector<double> rows(elements.size() / width);
+  std::vector<double> columns(width);
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    rows[i / width] = std::max(rows[i / width], std::abs(elements[i]));
+    columns[i % width] = std::max(columns[i % width], std::abs(elements[i]));
+  }
+  const auto require = [&](const char* line, const std::vector<double>& sizes) {
+    const auto found = std::ranges::find_if(sizes, underflows);
+    if (found == sizes.end()) return;
+    throw Error(fmt::format("{}: {} {}, counting from 1, has no element over {:g}, which {}",
+                            wide.name, line, found - sizes.begin() + 1, *found, out_of_range));
+  };
+  // A vector is one line.
+  if (width > 1 || rows.size() == 1) require("row", rows);
+  if (rows.size() > 1) require("column", columns);
+}
+
+Operand read_operand(const std::string& name, const Input& input, Scalar type) {
+  const Value value = input.read(type);
+  const auto is_faint = [](float element) { return !std::isnormal(element); };
+  if (type == Scalar::f32 && !input.is_single() &&
+      std::ranges::any_of(value.elements<float>(), is_faint))
+    require_range_of_f32({name, input.read(Scalar::f64)});
+  return {name, value};
+}
+
 Value factor_of(const std::string& text, Scalar type) try {
   formats::Elements number(Type::of(type));
   number.append(text);
-  if (!std::isfinite(std::bit_cast<double>(formats::parse_number(text, Scalar::f64))))
-    throw Error(fmt::format("{} is not finite", formats::quote(text)));
+  const auto wide = std::bit_cast<double>(formats::parse_number(text, Scalar::f64));
+  if (!std::isfinite(wide)) throw Error(fmt::format("{} is not finite", formats::quote(text)));
+  if (type == Scalar::f32 && underflows(wide))
+    throw Error(fmt::format("{} {}", formats::quote(text), out_of_range));
   return number.finish({});
 } catch (const Error& cause) {
   throw Error(fmt::format("the number to scale by: {}", cause.what()));
@@ -54,6 +95,15 @@ class Matrix : public harness::Application {
     return "Add, scale, transpose, multiply or invert dense matrices";
   }
 
+  /// The parser would take `-.5` for an option.
+  std::size_t keep_foreign_words(std::span<char*> words) override {
+    for (char*& word : words) {
+      if (std::string_view(word).starts_with("-.") && formats::is_number(word))
+        word = respelt_.emplace_back(word).insert(1, "0").data();
+    }
+    return words.size();
+  }
+
   void run() override {
     if (wants_demo() && !words_.empty()) throw UsageError("--demo takes no operation and no files");
     if (wants_demo()) words_ = {"inverse", sample_name};
@@ -69,6 +119,7 @@ class Matrix : public harness::Application {
     const Answer answer = compute(words_[0], operands, device);
     const double seconds = stopwatch.seconds();
 
+    require_writable(answer.result);
     if (answer.is_doubtful)
       harness::note(warning_for(paths[0], *answer.condition, answer.result.scalar()));
     if (!output_.empty())
@@ -112,9 +163,20 @@ class Matrix : public harness::Application {
         type_.value_or(std::ranges::all_of(inputs, &Input::is_single) ? Scalar::f32 : Scalar::f64);
     std::vector<Operand> operands;
     for (std::size_t i = 0; i < paths.size(); ++i)
-      operands.push_back({paths[i], inputs[i].read(type)});
+      operands.push_back(read_operand(paths[i], inputs[i], type));
     if (words_[0] == "scale") operands.push_back({words_[2], factor_of(words_[2], type)});
     return operands;
+  }
+
+  void require_writable(const Value& result) const {
+    if (result.count() > 0 || (output_.empty() && wants_json())) return;
+    const std::string extension(format_of(output_.empty() ? "printed.csv" : output_).extension);
+    // JSON shows a width only in a row.
+    const bool has_rows = result.shape().front() > 0;
+    if (extension != ".csv" && (extension != ".json" || has_rows)) return;
+    throw Error(
+        fmt::format("the result is {}, a shape that {} cannot hold; write it to an .npy file",
+                    fmt::join(result.shape(), " x "), extension));
   }
 
   std::string text_of(const Answer& answer, double seconds) const {
@@ -145,6 +207,7 @@ class Matrix : public harness::Application {
     return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   }
 
+  std::list<std::string> respelt_;
   std::vector<std::string> words_;
   std::string output_;
   std::optional<Scalar> type_;

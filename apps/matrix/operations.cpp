@@ -13,7 +13,8 @@ namespace treadle::matrix {
 namespace {
 
 Value call(const std::string& name, Arguments arguments, const Device& device) {
-  static std::map<std::string, harness::OwnFunction> functions;
+  // Never destroyed: at exit a device's driver may be gone before it.
+  static auto& functions = *new std::map<std::string, harness::OwnFunction>;
   const std::string label = fmt::format("{}<{}>", name, name_of(arguments.at("a").scalar()));
   return functions.try_emplace(label, treadle_code_matrix, "matrix", label)
       .first->second.call(arguments, device);
@@ -55,8 +56,8 @@ void require_finite(const Operand& operand, const Device& device) {
       is_vector(operand) ? fmt::format("element {}", first + 1)
                          : fmt::format("row {}, column {}", first / width + 1, first % width + 1);
   const std::string text = formats::literal_of(operand.value, first);
-  throw Error(fmt::format("{}: {} is {}, and every element must be finite", operand.name, place,
-                          text == "nan" ? "NaN" : text));
+  throw Error(fmt::format("{}: {}, counting from 1, is {}, and every element must be finite",
+                          operand.name, place, text == "nan" ? "NaN" : text));
 }
 
 /// A place in the library means nothing to this command's user.

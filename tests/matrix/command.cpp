@@ -32,6 +32,7 @@ class MatrixCommand : public cli::Shell {
 TEST_F(MatrixCommand, HasFiveOperations) {
   expect_output(matrix("add a.csv a.csv"), "2.0,6.0\n4.0,8.0\n");
   expect_output(matrix("scale a.csv -0.5"), "-0.5,-1.5\n-1.0,-2.0\n");
+  expect_output(matrix("scale a.csv -.5"), "-0.5,-1.5\n-1.0,-2.0\n");
   expect_output(matrix("transpose wide.csv"), "1.0,4.0\n2.0,5.0\n3.0,6.0\n");
   expect_output(matrix("multiply a.csv wide.csv"), "13.0,17.0,21.0\n18.0,24.0,30.0\n");
   expect_output(matrix("inverse a.csv"), "-2.0,1.5\n1.0,-0.5\n");
@@ -90,7 +91,7 @@ TEST_F(MatrixCommand, NamesTheCauseOfAFaultAndWritesNothing) {
            {"add a.csv wide.csv", "a.csv is 2 x 2 and wide.csv is 2 x 3; a sum needs equal shapes"},
            {"multiply wide.csv a.csv", "wide.csv is 2 x 3 and a.csv is 2 x 2; a product needs"},
            {"inverse wide.csv", "wide.csv is 2 x 3; only a square matrix has an inverse"},
-           {"multiply a.csv nan.csv", "nan.csv: row 2, column 1 is NaN"},
+           {"multiply a.csv nan.csv", "nan.csv: row 2, column 1, counting from 1, is NaN"},
            {"scale a.csv inf", "the number to scale by: `inf` is not finite"},
            {"inverse twice.csv", "twice.csv: the matrix is singular: column 1, counting from 0"},
            {"inverse tenths.csv", "tenths.csv: the matrix is singular"},
@@ -100,6 +101,37 @@ TEST_F(MatrixCommand, NamesTheCauseOfAFaultAndWritesNothing) {
     EXPECT_FALSE(std::filesystem::exists(path("x.csv"))) << words;
   }
   expect_failure(matrix("transpose a.csv -o a.csv"), 1, "it would replace the input");
+}
+
+TEST_F(MatrixCommand, UnitsCauseNoWarning) {
+  write("units.csv", "4,1,0\n1,4,1e17\n0,1,4e17\n");
+  for (const std::string type : {"f32", "f64"})
+    EXPECT_LT(report("inverse units.csv --type " + type)["condition"], 10) << type;
+}
+
+TEST_F(MatrixCommand, RefusesWhatUnderflowsInF32) {
+  write("row.csv", "1,2\n1e-60,0\n");
+  write_array("column.npy", Value::array<double>({1, 1e-42, 2, 0}), {2, 2});
+  for (const char* words :
+       {"transpose row.csv", "inverse row.csv", "multiply a.csv column.npy", "scale a.csv 1e-60"}) {
+    expect_failure(matrix(words + std::string(" --type f32")), 1,
+                   "out of the range of f32; use --type f64");
+  }
+  write("lone.csv", "1,1e-60\n0,2\n");
+  write("tall.csv", "1\n1e-60\n");
+  expect_output(matrix("transpose lone.csv --type f32"), "1.0,0.0\n0.0,2.0\n");
+  expect_output(matrix("transpose tall.csv --type f32"), "1.0,0.0\n");
+}
+
+TEST_F(MatrixCommand, WritesAnEmptyResultOnlyWhereItReadsBack) {
+  write_array("empty.npy", Value::zeros(Scalar::f64, {0}), {0, 3});
+  expect_failure(matrix("transpose empty.npy"), 1, "the result is 3 x 0");
+  expect_failure(matrix("transpose empty.npy -o x.csv"), 1, "the result is 3 x 0");
+  expect_failure(matrix("scale empty.npy 2 -o x.json"), 1, "the result is 0 x 3");
+  for (const std::string name : {"x.npy", "x.mtx", "x.json"}) {
+    ASSERT_EQ(matrix("transpose empty.npy -o " + name).status, 0) << name;
+    EXPECT_EQ(report("transpose " + name)["shape"], nlohmann::json({0, 3})) << name;
+  }
 }
 
 TEST_F(MatrixCommand, RefusesWrongUsage) {
