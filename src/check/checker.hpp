@@ -50,6 +50,7 @@ struct Closure {
 /// What `device` means in a `tune`. The defaults are the interpreter's.
 struct DeviceFacts {
   bool is_gpu = false;
+  bool has_team_threads = false;
   std::int64_t lanes = 1;
   std::int64_t on_chip_bytes = Target::on_chip_bytes;
   Choices tuned;  ///< what a tuning has found best there

@@ -208,6 +208,7 @@ void Scope::let_device_be_known() {
   };
   const DeviceFacts& device = checker_.device;
   device_ = {{"is_gpu", {Type::of(Scalar::boolean), Value::of(device.is_gpu)}},
+             {"has_team_threads", {Type::of(Scalar::boolean), Value::of(device.has_team_threads)}},
              {"lanes", count(device.lanes)},
              {"on_chip_bytes", count(device.on_chip_bytes)}};
 }

@@ -59,7 +59,8 @@ Term device_property(const syntax::Node& node) {
   if (found == properties.end()) {
     throw Diagnostic("unknown-field", node.where,
                      fmt::format("`device` has no field `{}`", node.text),
-                     "it has `is_gpu`, `lanes`, `on_chip_bytes` and `threads`");
+                     "it has `is_gpu`, `lanes`, `on_chip_bytes` and `threads`, and in a `tune` "
+                     "`has_team_threads`");
   }
   const Scalar type = found->second == ir::Op::is_gpu ? Scalar::boolean : Scalar::i64;
   Term term{Kind::device, Type::of(type), node.where};

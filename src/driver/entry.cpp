@@ -29,6 +29,7 @@ Target target_to_show(EmitTarget wanted) {
 
 check::DeviceFacts facts_of(const Target& target, Choices tuned) {
   return {.is_gpu = target.has_groups(),
+          .has_team_threads = target.has_groups() && target.max_team_size > 1,
           .lanes = target.has_groups() ? 32 : target.lanes,
           .tuned = std::move(tuned)};
 }

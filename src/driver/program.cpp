@@ -122,7 +122,8 @@ struct Program::State {
   Binding& binding_for(const Signature& function, const Arguments& arguments,
                        check::DeviceFacts device, const driver::Tuned* tuned) {
     std::string key = driver::key_of(function, arguments);
-    key += {static_cast<char>(device.is_gpu), static_cast<char>(device.lanes)};
+    key += {static_cast<char>(device.is_gpu), static_cast<char>(device.has_team_threads),
+            static_cast<char>(device.lanes)};
     auto found = bindings.find({&function, tuned, key});
     if (found != bindings.end()) return found->second;
     if (tuned != nullptr) device.tuned = tuned->choices;
