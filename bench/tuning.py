@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -111,6 +112,7 @@ def ablation(bench: Bench) -> None:
             }
             | {f"`{each['choice']}`": worth(each) for each in report["ablation"] if worth(each)}
         )
+        print(device, columns[-1], file=sys.stderr)  # a column takes a minute or more
     heading(f"`filter`, {width} x {height}, sp {SP}, sr {SR}", bench.devices)
     for name in dict.fromkeys(name for column in columns for name in column):
         row(name, *(column.get(name, "") for column in columns))

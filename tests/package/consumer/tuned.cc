@@ -2,7 +2,8 @@
 #include "tuned.hpp"
 
 int main() {
+  using tdl::tuned::f;
   const treadle::Device cpu = treadle::Device::open("cpu");
   const treadle::Device other = treadle::Device::open("cpu", 61);
-  return tuned::f(150, cpu) == 2 && tuned::f(1000, cpu) == 1 && tuned::f(100, other) == 1 ? 0 : 1;
+  return f(150, cpu) == 2 && f(1000, cpu) == 1 && f(100, other) == 1 ? 0 : 1;
 }
