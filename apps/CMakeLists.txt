@@ -29,6 +29,8 @@ endfunction()
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE applications)
 list(REMOVE_ITEM applications harness)
+set(TREADLE_LEAVE_OUT "" CACHE STRING "Applications to build without, with their tests")
+list(REMOVE_ITEM applications ${TREADLE_LEAVE_OUT} "")
 
 add_library(treadle_applications STATIC ${CMAKE_CURRENT_BINARY_DIR}/applications.cpp)
 target_link_libraries(treadle_applications PUBLIC treadle_harness)

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import algorithms
+import applications
 import cpu
 import gpu
 import hosts
@@ -34,6 +35,7 @@ BENCHMARKS = [
     *linalg.BENCHMARKS,
     *sparse.BENCHMARKS,
     *hosts.BENCHMARKS,
+    *applications.benchmarks(),
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))
 DEVICES = ["cuda", "opencl", "cpu"]

@@ -27,13 +27,20 @@ double working_clock() { return runtime::host_clock() - tuning_request().seconds
 
 void OwnFunction::tune_with(const TuningOptions& options) { tuning_request().options = options; }
 
+runtime::Sizes OwnFunction::sizes_of(const Arguments& arguments) const {
+  if (precompiled_) return runtime::sizes_of(precompiled_->interface(), arguments);
+  runtime::Interface given;
+  for (const auto& [name, value] : arguments) given.parameters.push_back({name, value.type()});
+  return runtime::sizes_of(given, arguments);
+}
+
 Program OwnFunction::source() const {
   if (!source_) source_ = Program::library(module_);
   return *source_;
 }
 
 void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
-  const runtime::Sizes sizes = runtime::sizes_of(precompiled_.interface(), arguments);
+  const runtime::Sizes sizes = sizes_of(arguments);
   for (const runtime::Sizes& done : tuned_now_) {
     if (runtime::classes_apart(done, sizes) == 0) return;
   }
@@ -41,7 +48,7 @@ void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   const tune::Report report = tuning_request().options->tune(
       driver::Home::of_library(module_), source().function(plain_name()), arguments, device);
   note(tune::text_of(report));
-  tuned_now_.push_back(report.result.sizes);
+  tuned_now_.push_back(sizes);
   tuning_.reset();
   source_.reset();
   tuning_request().seconds_spent += runtime::host_clock() - begin;
@@ -51,8 +58,8 @@ bool OwnFunction::has_tuned_form(const Arguments& arguments, const Device& devic
   const driver::Home home = driver::Home::of_library(module_);
   if (!tuning_) tuning_ = home.tuning();
   if (tuning_->results().empty()) return false;
-  const driver::Tuned* tuned = tuning_->find(
-      name_, runtime::tuning_name(device), runtime::sizes_of(precompiled_.interface(), arguments));
+  const driver::Tuned* tuned =
+      tuning_->find(name_, runtime::tuning_name(device), sizes_of(arguments));
   if (tuned == nullptr || tuned->choices.empty()) return false;
   try {
     runtime::find_compiler();
@@ -69,11 +76,12 @@ Value OwnFunction::call(Arguments& arguments, const Device& device,
   std::unique_lock lock(mutex_);
   if (tuning_request().options) tune(arguments, device);
   std::optional<Program> program;
-  if (!device.backend() || observe::is_profiled(device) || has_tuned_form(arguments, device))
+  if (!precompiled_ || !device.backend() || observe::is_profiled(device) ||
+      has_tuned_form(arguments, device))
     program = source();
   lock.unlock();
   return program ? program->call(plain_name(), arguments, device, options)
-                 : precompiled_.call(arguments, device, options);
+                 : precompiled_->call(arguments, device, options);
 }
 
 Stopwatch::Stopwatch() : start_(working_clock()) {}

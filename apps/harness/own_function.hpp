@@ -8,12 +8,18 @@
 
 namespace treadle::harness {
 
-/// It runs the code that the build exported. The interpreter, the profiler and a tuning that has
-/// changed something need its source instead. A generic one is named as `add<f32>`.
+/// A generic one is named as `add<f32>`.
 class OwnFunction {
  public:
+  /// It is compiled at its first call, and cached.
+  OwnFunction(std::string module, std::string name)
+      : module_(std::move(module)), name_(std::move(name)) {}
+  /// It runs the code that the build exported. The interpreter, the profiler and a tuning that has
+  /// changed something need its source instead.
   OwnFunction(const TreadleCode* const* code, std::string module, std::string name)
-      : module_(std::move(module)), name_(std::move(name)), precompiled_(code, name_) {}
+      : module_(std::move(module)),
+        name_(std::move(name)),
+        precompiled_(std::in_place, code, name_) {}
 
   Value call(Arguments& arguments, const Device& device, const CallOptions& options = {}) const;
 
@@ -23,12 +29,13 @@ class OwnFunction {
  private:
   void tune(const Arguments& arguments, const Device& device) const;
   bool has_tuned_form(const Arguments& arguments, const Device& device) const;
+  runtime::Sizes sizes_of(const Arguments& arguments) const;
   Program source() const;
   std::string plain_name() const { return name_.substr(0, name_.find('<')); }
 
   std::string module_;
   std::string name_;
-  exported::Function precompiled_;
+  std::optional<exported::Function> precompiled_;
   mutable std::mutex mutex_;
   mutable std::optional<driver::Tuning> tuning_;
   mutable std::vector<runtime::Sizes> tuned_now_;

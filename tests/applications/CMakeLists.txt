@@ -1,0 +1,18 @@
+if(NOT TREADLE_PYTHON)
+  message(WARNING "Without TREADLE_PYTHON, most applications are not tested.")
+  return()
+endif()
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name ${file})
+  if(name IN_LIST TREADLE_LEAVE_OUT)
+    continue()
+  endif()
+  foreach(device cpu opencl cuda)
+    treadle_test_entry(${name}.${device} ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/${file} --treadle=$<TARGET_FILE:treadle> --device=${device})
+    set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
