@@ -153,14 +153,14 @@ def assignments(arguments: Mapping[str, object]) -> list[str]:
 
 
 def time_treadle(
-    settings: Settings, device: str, threads: int, calls: int, words: Words
+    settings: Settings, device: str, threads: int, calls: int, words: Words, clock: str = "best"
 ) -> tuple[float, Array]:
-    """The best seconds of a warm call, and its result. `words` are for `time_call`."""
+    """The best seconds of a warm call, and its result. `words` and `clock` are `time_call`'s."""
     require_device(settings, device)
     result = settings.scratch / "treadle.npy"
     options = ["--device", device, "--threads", threads, "--calls", calls, "-o", result]
     report = run(settings, [settings.binaries / "time_call", *words, *options])
-    return json.loads(report)["best"], np.load(result)
+    return json.loads(report)[clock], np.load(result)
 
 
 def require_close(result: Array, expected: Array, tolerance: float | Array) -> None:

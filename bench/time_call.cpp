@@ -4,6 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <ctime>
 
 #include "base/files.hpp"
 #include "cli/invocation.hpp"
@@ -65,16 +67,19 @@ void run(const Request& request) {
 
   Value result = timed.on(device);
   std::vector<double> seconds;
+  double processor = HUGE_VAL;  // the least of a call, over all threads
   for (int call = 0; call < request.calls; ++call) {
     result = Value();  // so that the call can reuse its memory
     if (request.transfers) {
       for (auto& argument : timed.arguments) bring_to_host(argument.second);
     }
+    const std::clock_t ticks = std::clock();
     const auto start = std::chrono::steady_clock::now();
     result = timed.on(device);
     if (request.transfers) bring_to_host(result);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     seconds.push_back(time.count());
+    processor = std::min(processor, static_cast<double>(std::clock() - ticks) / CLOCKS_PER_SEC);
   }
   std::sort(seconds.begin(), seconds.end());
 
@@ -84,8 +89,8 @@ void run(const Request& request) {
     result = digest.on(device);
   }
   if (!request.output.empty()) save(result, request.output);
-  fmt::print("{{\"device\": \"{}\", \"best\": {}, \"median\": {}}}\n", device.name(), seconds[0],
-             seconds[seconds.size() / 2]);
+  fmt::print("{{\"device\": \"{}\", \"best\": {}, \"median\": {}, \"processor\": {}}}\n",
+             device.name(), seconds[0], seconds[seconds.size() / 2], processor);
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ void run(const Request& request) {
 
 int main(int argc, char** argv) {
   treadle::bench::Request request;
-  CLI::App app("Prints the best and the median seconds of warm calls of a function, as JSON");
+  CLI::App app("Prints the best, median and processor seconds of warm calls, as JSON");
   app.add_option("CALL", request.call, "FILE [FUNCTION] name=value ..., as for `treadle run`")
       ->required();
   app.add_option("--make", request.makers, "NAME CALL: that call's result is the argument NAME");
