@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
+#include "formats/gzip.hpp"
 #include "formats/npy.hpp"
 #include "formats/numbers.hpp"
 
@@ -26,7 +26,8 @@ harness::Option type_option(std::optional<Scalar>& type) {
           }};
 }
 
-Input::Input(const std::string& path) : Input(path, read_file(path, format_of(path).max_bytes)) {}
+Input::Input(const std::string& path)
+    : Input(path, formats::read_unpacked(path, format_of(path).max_bytes)) {}
 
 Input::Input(std::string name, std::string contents)
     : name_(std::move(name)), contents_(std::move(contents)) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/files.hpp"
+#include "formats/gzip.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
@@ -70,7 +71,7 @@ class Mcml : public harness::Application {
       throw harness::UsageError(
           "give either an input file, as in `treadle mcml FILE.mci`, or --demo");
     }
-    if (!wants_demo()) return parse_input(read_file(file_, max_input_bytes), file_);
+    if (!wants_demo()) return parse_input(formats::read_unpacked(file_, max_input_bytes), file_);
     Input sample = parse_input(embedded::mcml_file("skin.mci"), "skin.mci");
     // Under its own name, the sample would replace the result of a user's edited copy.
     sample.runs[0].output = "mcml-demo.mco";

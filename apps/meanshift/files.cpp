@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/files.hpp"
 #include "formats/format.hpp"
+#include "formats/gzip.hpp"
 #include "formats/image.hpp"
 #include "formats/numbers.hpp"
 #include "harness/options.hpp"
@@ -92,7 +92,7 @@ Value parse_picture(std::string_view contents, const std::string& path) {
 
 Value read_picture(const std::string& path) {
   picture_format(path);
-  return parse_picture(read_file(path, formats::max_image_bytes), path);
+  return parse_picture(formats::read_unpacked(path, formats::max_image_bytes), path);
 }
 
 void write_array(const std::string& path, const Value& array) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/files.hpp"
+#include "formats/gzip.hpp"
 #include "formats/matrix_market.hpp"
 #include "matrix/files.hpp"
 
@@ -67,7 +67,7 @@ System read_matrix(const std::string& path) {
   const formats::Format& format = matrix::format_of(path);
   if (format.extension == ".mtx") {
     const MatrixEntries matrix =
-        formats::read_matrix_entries(read_file(path, format.max_bytes), path);
+        formats::read_matrix_entries(formats::read_unpacked(path, format.max_bytes), path);
     return system_of(matrix, path);
   }
   const matrix::Input input(path);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
 #include "formats/format.hpp"
+#include "formats/gzip.hpp"
 #include "formats/json.hpp"
 #include "formats/numbers.hpp"
 #include "harness/options.hpp"
@@ -36,7 +36,7 @@ class Source {
     }
     if (format_ == nullptr) return;
     origin_ = text;
-    contents_ = read_file(text, format_->max_bytes);
+    contents_ = formats::read_unpacked(text, format_->max_bytes);
   }
 
   bool is_typed() const { return format_ != nullptr && format_->is_typed; }

@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
-treadle_component(formats treadle_base nlohmann_json::nlohmann_json PNG::PNG)
+find_package(ZLIB REQUIRED)
+treadle_component(formats treadle_base nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 
 # The codecs name their parts alike, and their libraries' macros clash.
 file(GLOB codecs images/*.cpp)

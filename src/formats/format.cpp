@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "formats/csv.hpp"
+#include "formats/gzip.hpp"
 #include "formats/image.hpp"
 #include "formats/json.hpp"
 #include "formats/matrix_market.hpp"
@@ -77,7 +78,7 @@ constexpr std::array table{
 }  // namespace
 
 const Format* find_format(std::string_view path) {
-  const std::string name = lower_case(path);
+  const std::string name = lower_case(without_gz(path));
   for (const Format& format : table) {
     const bool has_alias = !format.alias.empty() && name.ends_with(format.alias);
     if (!name.ends_with(format.extension) && !has_alias) continue;
@@ -95,6 +96,7 @@ void save(const Format& format, const std::string& path, const Value& value, con
   } catch (const Error& cause) {
     throw Error(fmt::format("cannot write {}: {}", path, cause.what()));
   }
+  if (without_gz(path) != path) contents = gzip(contents);
   write_file(path, contents);
 }
 

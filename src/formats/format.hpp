@@ -26,11 +26,11 @@ struct Format {
   std::string_view missing_package;
 };
 
-/// By the extension of `path`, in either case. Null when there is no such format, and an Error when
-/// this build lacks it.
+/// By the extension of `path`, in either case and before any `.gz`. Null when there is no such
+/// format, and an Error when this build lacks it. `read_unpacked` (gzip.hpp) gives the contents.
 const Format* find_format(std::string_view path);
 
-/// Replaces the file at `path`. An Error names it.
+/// Replaces the file at `path`, packed if that ends in `.gz`. An Error names it.
 void save(const Format& format, const std::string& path, const Value& value, const Type& type);
 
 /// The extensions of the formats that hold `type`, as a list for a message.
