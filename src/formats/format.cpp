@@ -11,6 +11,7 @@
 #include "formats/json.hpp"
 #include "formats/matrix_market.hpp"
 #include "formats/npy.hpp"
+#include "formats/nrrd.hpp"
 #include "formats/numbers.hpp"
 #include "treadle/error.hpp"
 
@@ -50,6 +51,7 @@ constexpr std::array table{
     Format{".json", max_text_bytes, false, read_json, [](const Type&) { return true; }, write_json},
     Format{".mtx", max_matrix_market_bytes, false, read_matrix_market, matrix_market_holds,
            write_matrix_market},
+    Format{".nrrd", max_nrrd_bytes, true, read_nrrd, nrrd_holds, write_nrrd, ".nhdr"},
     image<png_codec>(".png"),
 #ifdef TREADLE_HAS_JPEG
     image<jpeg_codec>(".jpg", ".jpeg"),
