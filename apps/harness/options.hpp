@@ -29,6 +29,9 @@ struct Option {
   std::function<void(const std::string&)> take;
 };
 
+/// The numbers in `1,2.5`. Throws an Error unless each is from `least` to `most`.
+std::vector<double> parse_numbers(std::string_view text, double least, double most);
+
 /// Each target must outlive the parse, and keeps its value when the option is not given.
 class Options {
  public:
@@ -43,6 +46,12 @@ class Options {
   void whole_number(std::string names, std::string help, std::optional<std::uint64_t>& target,
                     std::uint64_t least = 0,
                     std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
+  /// A number from `least` to `most`.
+  void number(std::string names, std::string help, std::optional<double>& target, double least,
+              double most);
+  /// Such numbers, separated by commas. There must be `count` of them, unless that is 0.
+  void numbers(std::string names, std::string placeholder, std::string help,
+               std::vector<double>& target, double least, double most, std::size_t count = 0);
 
   const std::vector<Option>& all() const { return all_; }
 

@@ -91,6 +91,14 @@ const Format* find_format(std::string_view path) {
   return nullptr;
 }
 
+Value load(const std::string& path, const Type& type) {
+  const Format* format = find_format(path);
+  if (format == nullptr || !format->holds(type)) {
+    throw Error(fmt::format("{}: the name must end in {}", path, extensions_for(type)));
+  }
+  return format->read(read_unpacked(path, format->max_bytes), type, path);
+}
+
 void save(const Format& format, const std::string& path, const Value& value, const Type& type) {
   std::string contents;
   try {

@@ -30,6 +30,9 @@ struct Format {
 /// format, and an Error when this build lacks it. `read_unpacked` (gzip.hpp) gives the contents.
 const Format* find_format(std::string_view path);
 
+/// Reads the file at `path` as `type`. An Error names it, also if its format cannot hold the type.
+Value load(const std::string& path, const Type& type);
+
 /// Replaces the file at `path`, packed if that ends in `.gz`. An Error names it.
 void save(const Format& format, const std::string& path, const Value& value, const Type& type);
 

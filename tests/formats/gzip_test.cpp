@@ -54,8 +54,9 @@ TEST(Gzip, WrapsAnyFormat) {
     EXPECT_TRUE(read_file(folder / name, 1000).starts_with("\x1F\x8B"));
     EXPECT_EQ(outcome(name, read_unpacked(folder / name, 1000), type),
               outcome("a.csv", "1,2", type));
+    EXPECT_EQ(load(folder / name, type).elements<std::int32_t>()[1], 2);
   }
-  EXPECT_EQ(find_format("a.gz"), nullptr);
+  EXPECT_THROW(load(folder / "a.gz", type), Error);
 }
 
 }  // namespace
