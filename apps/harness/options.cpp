@@ -1,6 +1,6 @@
 #include "harness/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/numbers.hpp"
 
@@ -48,6 +48,19 @@ void Options::texts(std::string names, std::string placeholder, std::string help
                     std::vector<std::string>& target, Option::Count count) {
   add({std::move(names), std::move(placeholder), std::move(help), count,
        [&target](const std::string& value) { target.push_back(filled(value)); }});
+}
+
+void Options::file(std::string names, std::vector<std::string> extensions, std::string help,
+                   std::string& target) {
+  add({std::move(names), extensions.size() == 1 ? "FILE" + extensions[0] : "FILE", std::move(help),
+       Option::Count::optional, [&target, extensions](const std::string& path) {
+         target = path;
+         for (const std::string& extension : extensions) {
+           if (formats::lower_case(path).ends_with(extension)) return;
+         }
+         throw Error(fmt::format("{} does not end in {}", formats::quote(path),
+                                 fmt::join(extensions, " or ")));
+       }});
 }
 
 void Options::whole_number(std::string names, std::string help,

@@ -42,6 +42,9 @@ class Options {
             Option::Count count = Option::Count::optional);
   void texts(std::string names, std::string placeholder, std::string help,
              std::vector<std::string>& target, Option::Count count = Option::Count::any);
+  /// A path that has one of the `extensions`, in either case.
+  void file(std::string names, std::vector<std::string> extensions, std::string help,
+            std::string& target);
   /// Read exactly, and also from a spelling such as `1e6`.
   void whole_number(std::string names, std::string help, std::optional<std::uint64_t>& target,
                     std::uint64_t least = 0,

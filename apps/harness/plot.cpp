@@ -30,6 +30,15 @@ Colour colour_at(double share) {
   return colour;
 }
 
+/// Blue at -1, white at 0 and red at 1.
+Colour signed_colour_at(double share) {
+  const Colour end = share < 0 ? Colour{20, 70, 150} : Colour{170, 25, 35};
+  Colour colour{};
+  for (std::size_t i = 0; i < colour.size(); ++i)
+    colour[i] = std::lround(std::lerp(255, end[i], std::min(std::abs(share), 1.0)));
+  return colour;
+}
+
 bool has_colour(double value) { return value > 0 && std::isfinite(value); }
 
 /// The powers of ten at the two ends of the colours.
@@ -96,8 +105,12 @@ void draw_cells(Canvas& canvas, const Box& box, const Heatmap& map, const Axis& 
         }
       }
       const double mean = total / static_cast<double>((bottom - top) * (right - left));
-      if (!has_colour(mean)) continue;
-      canvas.fill({box.left + x, box.top + y, 1, 1}, colour_at(share_of(scale, std::log10(mean))));
+      const Box pixel{box.left + x, box.top + y, 1, 1};
+      if (map.signed_limit > 0 && std::isfinite(mean)) {
+        canvas.fill(pixel, signed_colour_at(mean / map.signed_limit));
+      } else if (has_colour(mean)) {
+        canvas.fill(pixel, colour_at(share_of(scale, std::log10(mean))));
+      }
     }
   }
 }
@@ -158,6 +171,19 @@ void draw_scale(Canvas& canvas, const Box& box, const Axis& scale) {
   canvas.write(scale.label, point(box.right() + 92, box.top + box.height / 2), {.upright = true});
 }
 
+void draw_signed_scale(Canvas& canvas, const Box& box, const Heatmap& map) {
+  const Axis scale{map.value_label, -map.signed_limit, map.signed_limit};
+  draw_frame(canvas, box);
+  for (int y = 0; y < box.height; ++y)
+    canvas.fill({box.left, box.top + y, box.width, 1}, signed_colour_at(1 - 2.0 * y / box.height));
+  for (const double tick : ticks(scale)) {
+    const int y = box.bottom() - 1 - pixel_of(scale, tick, box.height);
+    canvas.fill({box.right(), y, tick_length, 1}, ink);
+    canvas.write(fmt::format("{:g}", tick), point(box.right() + 12, y), {.size = 12, .anchor = 0});
+  }
+  canvas.write(scale.label, point(box.right() + 92, box.top + box.height / 2), {.upright = true});
+}
+
 /// Shrinks a line that would not fit the panel.
 void draw_caption(Canvas& canvas, const std::string& text, Point at, double size) {
   canvas.write(text, at, {.size = std::min(size, 760 / std::max(letter(text).width, 1.0))});
@@ -193,11 +219,40 @@ void draw_decades(Canvas& canvas, const Box& box, const Axis& up) {
   canvas.write(up.label, point(box.left - 82, box.top + box.height / 2), {.upright = true});
 }
 
-void draw_curves(Canvas& canvas, const Box& box, const LogChart& chart, const Axis& across,
-                 const Axis& up) {
+/// Gives the colour of curve number `i`.
+Colour draw_key(Canvas& canvas, const Box& box, std::size_t i, const std::string& label) {
   // Okabe and Ito's colours, which survive colour blindness.
   constexpr std::array<Colour, 5> colours{
       {{0, 114, 178}, {230, 159, 0}, {0, 158, 115}, {213, 94, 0}, {204, 121, 167}}};
+  const Colour colour = colours[i % colours.size()];
+  const int y = box.top + 12 + 26 * static_cast<int>(i);
+  canvas.draw({point(box.right() + 12, y), point(box.right() + 28, y)}, 1.5, colour);
+  canvas.write(label, point(box.right() + 36, y), {.size = 11, .anchor = 0});
+  return colour;
+}
+
+/// With a margin around the points and their bars.
+std::pair<Axis, Axis> axes_of(const Chart& chart) {
+  Axis across{chart.across_label, HUGE_VAL, -HUGE_VAL};
+  Axis up{chart.up_label, 0, 0};
+  for (const Curve& curve : chart.curves) {
+    for (std::size_t i = 0; i < curve.points.size(); ++i) {
+      const auto [x, y] = curve.points[i];
+      const double error = curve.errors.empty() ? 0 : curve.errors.at(i);
+      across = {across.label, std::min(across.low, x), std::max(across.high, x)};
+      up = {up.label, std::min(up.low, y - error), std::max(up.high, y + error)};
+    }
+  }
+  for (Axis* axis : {&across, &up}) {
+    if (!std::isfinite(axis->high - axis->low)) *axis = {axis->label};
+    const double margin = axis->high > axis->low ? 0.03 * (axis->high - axis->low) : 1;
+    *axis = {axis->label, axis->low - margin, axis->high + margin};
+  }
+  return {across, up};
+}
+
+void draw_curves(Canvas& canvas, const Box& box, const LogChart& chart, const Axis& across,
+                 const Axis& up) {
   for (std::size_t i = 0; i < chart.curves.size(); ++i) {
     std::vector<Point> pixels;
     for (const Point& each : chart.curves[i].points) {
@@ -205,11 +260,7 @@ void draw_curves(Canvas& canvas, const Box& box, const LogChart& chart, const Ax
       pixels.push_back({box.left + share_of(across, each.x) * box.width,
                         height_of(box, up, each.y > 0 ? std::log10(each.y) : up.low)});
     }
-    const Colour colour = colours[i % colours.size()];
-    canvas.draw(pixels, 1.1, colour);
-    const int y = box.top + 12 + 26 * static_cast<int>(i);
-    canvas.draw({point(box.right() + 12, y), point(box.right() + 28, y)}, 1.5, colour);
-    canvas.write(chart.curves[i].label, point(box.right() + 36, y), {.size = 11, .anchor = 0});
+    canvas.draw(pixels, 1.1, draw_key(canvas, box, i, chart.curves[i].label));
   }
 }
 
@@ -233,6 +284,39 @@ Box Figure::next_panel() {
   box.top += used_ / columns_ * panel_height;
   ++used_;
   return box;
+}
+
+void Figure::add(const Chart& chart) {
+  const Box box = next_panel();
+  const auto axes = axes_of(chart);
+  const auto pixel = [&](double x, double y) {
+    return Point{box.left + share_of(axes.first, x) * box.width,
+                 box.bottom() - share_of(axes.second, y) * box.height};
+  };
+  draw_frame(canvas_, box);
+  canvas_.fill(box, {255, 255, 255});
+  draw_across(canvas_, box, axes.first);
+  for (const double tick : ticks(axes.second)) {
+    const int y = static_cast<int>(pixel(0, tick).y);
+    canvas_.fill({box.left, y, box.width, 1}, no_value, 0.6);
+    canvas_.write(fmt::format("{:g}", tick), point(box.left - 12, y), {.size = 12, .anchor = 1});
+  }
+  canvas_.write(chart.up_label, point(box.left - 82, box.top + box.height / 2), {.upright = true});
+  for (std::size_t i = 0; i < chart.curves.size(); ++i) {
+    const Curve& curve = chart.curves[i];
+    const Colour colour = draw_key(canvas_, box, i, curve.label);
+    std::vector<Point> line;
+    for (std::size_t k = 0; k < curve.points.size(); ++k) {
+      const auto [x, y] = curve.points[k];
+      if (!std::isfinite(y)) continue;
+      line.push_back(pixel(x, y));
+      if (curve.errors.empty()) continue;
+      canvas_.draw({pixel(x, y - curve.errors[k]), pixel(x, y + curve.errors[k])}, 0.9, colour);
+      canvas_.draw({line.back(), line.back()}, 3.5, colour);
+    }
+    if (curve.errors.empty()) canvas_.draw(line, 1.1, colour);
+  }
+  draw_caption(canvas_, chart.title, point(box.left + box.width / 2, box.top - 28), 15);
 }
 
 void Figure::add(const LogChart& chart) {
@@ -260,7 +344,9 @@ void Figure::add(const Heatmap& map) {
   draw_cells(canvas_, box, map, scale);
   draw_rules(canvas_, box, map);
   draw_axes(canvas_, box, map.across, map.down);
-  if (std::any_of(map.values.begin(), map.values.end(), has_colour)) {
+  if (map.signed_limit > 0) {
+    draw_signed_scale(canvas_, {box.right() + 24, box.top, 22, box.height}, map);
+  } else if (std::any_of(map.values.begin(), map.values.end(), has_colour)) {
     draw_scale(canvas_, {box.right() + 24, box.top, 22, box.height}, scale);
   }
   const int middle = box.left + box.width / 2;

@@ -25,11 +25,23 @@ struct Heatmap {
   std::vector<double> values;  ///< row by row from the top; the rows fill both axes
   int decades = 6;             ///< the most that the colours span, down from the largest value
   std::vector<double> rules;   ///< places on `down` to mark with a dashed line
+  /// Colours both signs instead, linearly from blue to red, and saturates at this size.
+  double signed_limit = 0;
 };
 
 struct Curve {
   std::string label;
   std::vector<Point> points;
+  /// In a Chart: one for each point, which is then a mark with a bar this far up and down.
+  std::vector<double> errors;
+};
+
+/// Curves on linear axes that hold them all, and the height 0.
+struct Chart {
+  std::string title;
+  std::string across_label;
+  std::string up_label;
+  std::vector<Curve> curves;
 };
 
 /// Curves on a logarithmic vertical axis, from 0 on the other. A point that is not finite is left
@@ -49,6 +61,7 @@ class Figure {
 
   explicit Figure(std::size_t panels);
   /// Draws into the next free panel.
+  void add(const Chart& chart);
   void add(const Heatmap& map);
   void add(const LogChart& chart);
   /// The bytes of a PNG file.
