@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "base/buffer.hpp"
+#include "base/strided.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle {
@@ -69,9 +70,10 @@ void* function_of(const Routine& routine) {
 
 using RoutineArguments = std::span<const Routine::Argument>;
 
-void invoke_routine(void* function, std::string_view passing, RoutineArguments arguments,
+void invoke_routine(void* function, const Routine& routine, RoutineArguments arguments,
                     DeviceAllocator* device) {
   using enum Routine::Passing;
+  const std::string& passing = routine.passing;
   Buffer* result = passing[0] == nothing ? nullptr : arguments[0].array;
   arguments = arguments.last(passing.size() - 1);
   Frame frame;
@@ -89,13 +91,15 @@ void invoke_routine(void* function, std::string_view passing, RoutineArguments a
     } else {
       *word_slot++ = reinterpret_cast<std::uintptr_t>(arguments[i].array->on_host(use));
     }
+    if (mode != real && mode != integer && routine.has(strided_trait))
+      word_slot[-1] += arguments[++i].bits;
   }
   const Bits value = passing[0] == real ? frame.call<double>(function) : frame.call<Bits>(function);
   if (result != nullptr) std::memcpy(result->on_host(Use::overwrite), &value, result->size());
 }
 
 /// The arguments are scalars, so each array is one word at most: the result or an `inout`.
-void invoke_routine_once(void* function, std::string_view passing, RoutineArguments arguments,
+void invoke_routine_once(void* function, const Routine& routine, RoutineArguments arguments,
                          DeviceAllocator* device) {
   using Words = std::vector<Bits>;
   static std::mutex mutex;
@@ -110,7 +114,7 @@ void invoke_routine_once(void* function, std::string_view passing, RoutineArgume
   const auto [entry, is_first] = outcomes.try_emplace({function, device, values});
   Words& outcome = entry->second;
   outcome.resize(cells.size());
-  if (is_first) invoke_routine(function, passing, arguments, device);
+  if (is_first) invoke_routine(function, routine, arguments, device);
   for (std::size_t i = 0; i < cells.size(); ++i) {
     void* cell = cells[i]->on_host(Use::modify);
     std::memcpy(is_first ? &outcome[i] : cell, is_first ? cell : &outcome[i], cells[i]->size());
@@ -147,7 +151,7 @@ const char* Routine::obstacle(const Setting& setting) const {
 void Routine::call(std::span<const Argument> arguments, DeviceAllocator* cuda_memory) const {
   if (has(cuda) && cuda_memory == nullptr)
     throw Error(fmt::format("{}: error: `{}` has no body, and needs a CUDA device", place, name));
-  (has(once) ? invoke_routine_once : invoke_routine)(function_of(*this), passing, arguments,
+  (has(once) ? invoke_routine_once : invoke_routine)(function_of(*this), *this, arguments,
                                                      has(cuda) ? cuda_memory : nullptr);
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/strided.hpp"
 #include "check/scope.hpp"
 
 namespace treadle::check {
@@ -33,6 +34,7 @@ Term routine_term(Kind kind, Type type, Definition function, std::string symbol,
   for (const syntax::Node& directive : function->directives) {
     if (directive.text == "cuda") routine.traits += Routine::cuda;
     if (directive.text == "once") routine.traits += Routine::once;
+    if (directive.text == "strided") routine.traits += strided_trait;
   }
   Term term{kind, std::move(type), where};
   term.routine = std::make_shared<const Routine>(std::move(routine));
@@ -78,6 +80,7 @@ Term Scope::extern_body(const syntax::Declaration& declaration, Term fallback) {
   Term call =
       routine_term(Kind::foreign, instance_.result, function, symbol_of(declaration), where);
   std::size_t reals = 0;
+  std::size_t strides = 0;
   for (std::size_t i = 0; i < instance_.parameters.size(); ++i) {
     const Variable& parameter = instance_.parameter(i);
     const Type& type = parameter.type;
@@ -88,7 +91,8 @@ Term Scope::extern_body(const syntax::Declaration& declaration, Term fallback) {
     require(type.is_scalar() || !call.routine->has(Routine::once),
             declaration.parameters[i].type.where, "that runs `@once` takes only scalars");
     reals += !is_pointer && is_float(type.scalar) ? 1 : 0;
-    require(i < Routine::max_arguments && reals <= Routine::max_reals, parameter.where,
+    strides += call.routine->has(strided_trait) && type.shape.size() == 2 ? 1 : 0;
+    require(i + strides < Routine::max_arguments && reals <= Routine::max_reals, parameter.where,
             fmt::format("has at most {} parameters, {} of them floats", Routine::max_arguments,
                         Routine::max_reals));
     call.operands.push_back({Kind::variable, type, parameter.where});

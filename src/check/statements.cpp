@@ -233,7 +233,7 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   }
   if (name == "associative" || name == "commutative")
     return require(statement == nullptr, "stands before a function");
-  if (name == "cuda" || name == "once" || name == "symbol") {
+  if (name == "cuda" || name == "once" || name == "strided" || name == "symbol") {
     require(statement == nullptr && instance_.is_extern, "stands before an `extern fn`");
     return require(name == "symbol" || count == 0, "takes no arguments");
   }
@@ -275,10 +275,11 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
   } else if (name == "progress") {
     before(Kind::parallel).progress = true;
   } else {
-    throw Diagnostic("bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
-                     suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team",
-                                    "lanes", "disjoint", "profile", "progress", "unfilled",
-                                    "associative", "commutative", "cuda", "once", "symbol"}));
+    throw Diagnostic(
+        "bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
+        suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team", "lanes",
+                       "disjoint", "profile", "progress", "unfilled", "associative", "commutative",
+                       "cuda", "once", "strided", "symbol"}));
   }
   require(count == 0, "takes no arguments");
 }

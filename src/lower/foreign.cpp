@@ -1,6 +1,7 @@
 // Calls of a provider's routine.
 #include <fmt/core.h>
 
+#include "base/strided.hpp"
 #include "lower/lowering.hpp"
 
 namespace treadle::lower {
@@ -51,16 +52,27 @@ Parts Lowering::foreign(const Term& term) {
     } else {
       routine.passing += parameter.is_assignable() ? Routine::modify : Routine::read;
     }
-    if (given.is_whole() && !given.shape.empty() && function_[given.storage].op != Op::table) {
-      operands.push_back(given.storage);
-      continue;
+    const bool has_stride = routine.has(strided_trait) && parameter.type.shape.size() == 2;
+    Tensor passed = given;
+    if (!(given.is_whole() || (has_stride && given.is_block)) || given.shape.empty() ||
+        function_[given.storage].op == Op::table) {
+      passed = given.shape.empty()
+                   ? only_element(allocate(given.type, {builder_.i64(1)}, parameter.name))
+                   : allocate(given.type, given.shape, parameter.name);
+      write(passed, given);
+      if (parameter.is_assignable()) copied_back.emplace_back(given, passed);
     }
-    const Tensor copy = given.shape.empty()
-                            ? only_element(allocate(given.type, {builder_.i64(1)}, parameter.name))
-                            : allocate(given.type, given.shape, parameter.name);
-    write(copy, given);
-    operands.push_back(copy.storage);
-    if (parameter.is_assignable()) copied_back.emplace_back(given, copy);
+    operands.push_back(passed.storage);
+    if (!routine.has(strided_trait)) continue;
+    const Ids extents = whole_of(function_, passed.storage, false).shape;
+    const Ids corner = passed.located(Ids(passed.shape.size(), builder_.i64(0)));
+    routine.passing += Routine::integer;
+    operands.push_back(
+        builder_.multiply(builder_.linearise(corner, extents),
+                          builder_.i64(static_cast<std::int64_t>(size_of(given.type)))));
+    if (!has_stride) continue;
+    routine.passing += Routine::integer;
+    operands.push_back(extents[1]);
   }
   append({.op = Op::foreign, .operands = std::move(operands)});
   for (const auto& [place, copy] : copied_back) write(place, copy);

@@ -57,6 +57,7 @@ Tensor remapped(const Tensor& source, Ids shape, const std::function<Ids(const I
   Tensor result = source;
   result.shape = std::move(shape);
   result.is_front = false;
+  result.is_block = false;
   if (source.is_view()) {
     result.locate = [inner, map](const Ids& indices) { return inner->located(map(indices)); };
   } else {

@@ -33,6 +33,7 @@ struct Tensor {
   bool may_change = false;   ///< a later statement could assign to what it reads
   bool is_reshaped = false;
   bool is_front = false;  ///< a view of the first elements of its storage, in their order
+  bool is_block = false;  ///< a view of a range of each axis of its storage
 
   bool is_view() const { return storage != Id::none; }
   bool is_whole() const { return is_view() && !locate; }

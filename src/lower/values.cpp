@@ -196,7 +196,10 @@ Parts Lowering::indexed(const Term& term) {
     std::erase(remaining, Id::none);
     remaining.insert(remaining.end(), leaf.shape.begin() + std::ssize(lengths), leaf.shape.end());
     const bool is_front = leaf.is_whole_or_front() && offsets == Ids{builder_.i64(0)};
+    const bool is_block =
+        (leaf.is_whole() || leaf.is_block) && remaining.size() == leaf.shape.size();
     leaf = remapped(leaf, std::move(remaining), map);
+    leaf.is_block = is_block;
     leaf.is_front = is_front;
   }
   return parts;

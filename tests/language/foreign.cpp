@@ -24,6 +24,21 @@ extern "libabsent.so" fn negated(inout x: [n]f32) -> i64 {
 extern "libabsent.so", "libm.so.6" fn next<T>(x: T, toward: T) -> T;
 @once @symbol("take_ticket")
 extern "libroutines.so" fn ticket(kind: i32, inout negated: i64) -> i32;
+@strided
+extern "libroutines.so" fn add_block(h: i32, w: i32, a: [h, w]f32, inout b: [h, w]f32,
+                                     inout last: f32) -> i32;
+
+test "a block passes where it lies, and a transposed one as a copy" {
+    var m: [4, 5]f32;
+    parallel i in 0..4, j in 0..5 {
+        m[i, j] = f32(10 * i + j);
+    }
+    var last: f32;
+    let two = version();
+    print("{} {}", add_block(two, 3, m[..two, 1..4], m[1..][1.., 2..], last), last);  // prints: 55 47
+    print("{}", add_block(2, 2, transpose(m[..2, ..2]), m[2.., ..2], last));  // prints: 25
+    print("{}", m[2..]);  // prints: [[20, 31, 23, 25, 27], [31, 42, 43, 45, 47]]
+}
 
 test "the type chooses the symbol, in the first provider that loads" {
     print("{} {}", next(f32(1), 2), next(1.0, 2));  // prints: 1.0000001 1.0000000000000002

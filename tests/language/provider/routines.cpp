@@ -37,5 +37,14 @@ std::int32_t take_ticket(std::int32_t, std::int64_t* negated) {
   return tickets;
 }
 
+/// Gives the two strides, as the digits of a number.
+std::int32_t add_block(std::int32_t rows, std::int32_t columns, const float* a,
+                       std::int32_t a_stride, float* b, std::int32_t b_stride, float* last) {
+  for (std::int64_t i = 0; i < rows; ++i) {
+    for (std::int64_t j = 0; j < columns; ++j) *last = b[i * b_stride + j] += a[i * a_stride + j];
+  }
+  return 10 * a_stride + b_stride;
+}
+
 std::int32_t version() { return 2; }
 }
