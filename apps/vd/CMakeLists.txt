@@ -1,0 +1,1 @@
+treadle_component(vd treadle_harness)
