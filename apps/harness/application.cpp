@@ -10,7 +10,8 @@ namespace treadle::harness {
 
 void DeviceOptions::declare(Options& options) {
   constexpr std::uint64_t max_threads = 4096;
-  static constexpr std::string_view forms = "auto, cpu, cuda[:N], opencl[:N] or ref";
+  static constexpr std::string_view forms =
+      "auto, cpu, cuda[:N], opencl[:N], ref, all, or several as cuda+cpu";
   options.add({"--device", "NAME", fmt::format("Where to run: {} (default: auto)", forms),
                Option::Count::optional, [this](const std::string& name) {
                  if (!Device::is_name(name)) {

@@ -76,7 +76,7 @@ Value OwnFunction::call(Arguments& arguments, const Device& device,
   std::unique_lock lock(mutex_);
   if (tuning_request().options) tune(arguments, device);
   std::optional<Program> program;
-  if (!precompiled_ || !device.backend() || observe::is_profiled(device) ||
+  if (!precompiled_ || !device.backend() || device.is_several() || observe::is_profiled(device) ||
       has_tuned_form(arguments, device))
     program = source();
   lock.unlock();

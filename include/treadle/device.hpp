@@ -23,6 +23,7 @@ class Device {
  public:
   /// Opens `auto`, `ref`, `cpu`, `cpu:avx512`, `cpu:avx2`, `cpu:portable`, `cuda[:N]` or
   /// `opencl[:N]`. A missing device is an error. `threads` is for the CPU; 0 means every core.
+  /// Several that are joined by `+`, or `all`, share the loops that gain by it.
   static Device open(const std::string& name = "auto", int threads = 0);
   /// Whether `name` has one of the forms that `open` takes.
   static bool is_name(const std::string& name);
@@ -31,6 +32,9 @@ class Device {
   /// The device that was chosen, never `auto`.
   const std::string& name() const { return name_; }
   const std::string& description() const { return description_; }
+  /// The devices that were joined by `+`, or else this one. The first runs what is not split.
+  std::vector<Device> members() const;
+  bool is_several() const { return !members_.empty(); }
   /// The same device with `is_provided` false, so that Treadle's own code runs in place of vendor
   /// libraries. `open` gives such a one if the environment has `TREADLE_NO_VENDOR=1`.
   Device without_vendor() const;
@@ -42,10 +46,14 @@ class Device {
   std::uint64_t address_of(Value& array) const;
   /// Waits for all the work on the device, that of other libraries too.
   void synchronise() const;
-  /// Null for the reference interpreter.
+  /// That of the first member. Null for the reference interpreter.
   const std::shared_ptr<runtime::Device>& backend() const { return backend_; }
 
  private:
+  static Device open_one(const std::string& name, int threads, int twin);
+  static Device open_several(const std::string& names, int threads);
+
+  std::vector<Device> members_;
   std::string name_;
   std::string description_;
   std::shared_ptr<runtime::Device> backend_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/model.hpp"
 #include "ir/traverse.hpp"
 
 namespace treadle::analysis {
@@ -98,22 +97,6 @@ bool overwrites(const ir::Function& function, Id statement, Id array) {
     return inner.op != Op::store &&
            std::count(inner.operands.begin(), inner.operands.end(), array) > 0;
   });
-}
-
-std::optional<Rows> rows_touched(const ir::Function& function, Id loop,
-                                 const std::vector<Access>& accesses) {
-  Ranges ranges(function);
-  Model model(function, ranges, Model::Wrapping::respected);
-  std::optional<Rows> rows;
-  for (const Access& access : accesses) {
-    const auto subscripts = function[access.node].subscripts();
-    if (subscripts.empty()) return std::nullopt;
-    const auto offset = model.distance(function[loop].body[0], subscripts[0]);
-    if (!offset) return std::nullopt;
-    rows = rows ? Rows{std::min(rows->first, *offset), std::max(rows->last, *offset)}
-                : Rows{*offset, *offset};
-  }
-  return rows;
 }
 
 }  // namespace treadle::analysis

@@ -3,7 +3,6 @@
 // guards; model.hpp turns regions into constraints.
 #pragma once
 
-#include "base/launch.hpp"
 #include "ir/function.hpp"
 
 namespace treadle::analysis {
@@ -34,8 +33,5 @@ std::map<ir::Id, std::vector<Access>> accesses_of(const ir::Function& function, 
 
 /// Whether `statement` surely writes every element of `array`, and reads none.
 bool overwrites(const ir::Function& function, ir::Id statement, ir::Id array);
-
-std::optional<Rows> rows_touched(const ir::Function& function, ir::Id loop,
-                                 const std::vector<Access>& accesses);
 
 }  // namespace treadle::analysis

@@ -22,8 +22,6 @@ class Model {
   /// `counters` is the storage that only grows while it runs, by prefix sums or atomic additions.
   void tell_iterations_apart(ir::Id loop, std::set<ir::Id> counters = {});
 
-  /// `to - from`, if that is a constant.
-  std::optional<std::int64_t> distance(ir::Id from, ir::Id to);
   /// Whether `condition` holds wherever `guards` do.
   bool proves(const Guards& guards, ir::Id condition);
   bool is_never_negative(const Guards& guards, ir::Id integer);

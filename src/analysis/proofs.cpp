@@ -108,16 +108,6 @@ std::vector<std::pair<Atom, Atom>> Model::twins() const {
   return pairs;
 }
 
-std::optional<std::int64_t> Model::distance(ir::Id from, ir::Id to) {
-  try {
-    const Polynomial difference = value(to, 0) - value(from, 0);
-    if (difference.is_constant()) return difference.constant();
-    return std::nullopt;
-  } catch (const TooComplex&) {
-    return std::nullopt;
-  }
-}
-
 Model::Facts Model::slot_lemmas(const Facts& facts) {
   std::set<Atom> present;
   for (const Monomial& monomial : monomials_in(facts))

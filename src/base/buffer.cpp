@@ -75,7 +75,7 @@ void* Buffer::on_host(Use use) {
     }
   }
   host_valid_ = true;
-  if (use != Use::read) device_valid_ = false;
+  if (use != Use::read) device_valid_ = was_streamed = false;
   return host_.get();
 }
 
@@ -90,17 +90,24 @@ void* Buffer::element_on_host(std::size_t byte) {
   return host_.get();
 }
 
+void Buffer::leave_device() {
+  if (!device_ || home_ == Home::device) return;
+  if (device_valid_) on_host(Use::modify);
+  if (is_shared() && home_ != Home::host && host_.get_deleter().is_borrowed) {
+    // The host's bytes would go with the device's memory.
+    HostMemory own = allocate_host(bytes_);
+    std::memcpy(own.get(), host_.get(), bytes_);
+    host_ = std::move(own);
+  }
+  device_.reset();
+  owner_ = nullptr;
+}
+
 DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
   if (owner_ != &device) {
     if (home_ == Home::device)
       throw Error("an argument is in the memory of another GPU, or of another driver");
-    if (device_valid_) on_host(Use::modify);
-    if (is_shared() && home_ != Home::host && host_.get_deleter().is_borrowed) {
-      // The host's bytes would go with the last device's memory.
-      HostMemory own = allocate_host(bytes_);
-      std::memcpy(own.get(), host_.get(), bytes_);
-      host_ = std::move(own);
-    }
+    leave_device();
     std::unique_ptr<DeviceMemory> shared = host_ ? device.share(host_.get(), bytes_) : nullptr;
     device_valid_ = shared && host_valid_;
     device_ = shared ? std::move(shared) : device.allocate(bytes_);
@@ -123,7 +130,11 @@ DeviceMemory& Buffer::on_device(DeviceAllocator& device, Use use) {
 
 void Buffer::copy_from(Buffer& source, DeviceAllocator* device) {
   if (&source == this || bytes_ == 0) return;
-  if (device != nullptr) {
+  const auto absent = [&](const Buffer& buffer) {
+    return buffer.is_on(*device) ? 0 : buffer.bytes_;
+  };
+  if (device != nullptr && (absent(*this) + absent(source) == 0 ||
+                            device->has_room(absent(*this) + absent(source), source.bytes_))) {
     on_device(*device, Use::overwrite).copy_from(source.on_device(*device, Use::read), bytes_);
   } else {
     std::memcpy(on_host(Use::overwrite), source.on_host(Use::read), bytes_);

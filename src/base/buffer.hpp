@@ -38,6 +38,8 @@ class DeviceAllocator {
   virtual std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) = 0;
   /// The host's own memory, which must outlive the result. Null if the device needs a copy.
   virtual std::unique_ptr<DeviceMemory> share(void* host, std::size_t bytes) = 0;
+  /// Whether arrays of this many bytes in all, none of them over `largest`, can be there at once.
+  virtual bool has_room(std::size_t bytes, std::size_t largest) const = 0;
 };
 
 enum class Use { read, modify, overwrite };
@@ -69,7 +71,12 @@ class Buffer {
   /// Whether its first use will fill it.
   bool awaits_zeros() const { return zeros_ && !has_contents(); }
   bool is_only_on_device() const { return device_valid_ && !host_valid_; }
+  bool is_on(const DeviceAllocator& device) const { return device_valid_ && owner_ == &device; }
   DeviceMemory& on_device(DeviceAllocator& device, Use use);
+  /// Keeps the contents on the host alone, unless they are borrowed on a device.
+  void leave_device();
+  /// Whether parts of it have gone to a device, and not been kept, since it was last written.
+  bool was_streamed = false;
   /// Drops all but the first `bytes`.
   void shorten(std::size_t bytes) { bytes_ = bytes; }
   /// Takes the first bytes of a buffer that is no shorter, on `device` if that is not null.

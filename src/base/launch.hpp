@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/bits.hpp"
+#include "base/slices.hpp"
 
 namespace treadle {
 
@@ -18,12 +19,6 @@ enum class Variant { narrow, wide };
 inline constexpr std::int64_t small_limit = std::int64_t{1} << 30;
 
 enum class Combine { add, multiply, min, max, bit_and, bit_or, bit_xor };
-
-/// Iteration `i` of a loop's first range touches only the rows `i + first` to `i + last`.
-struct Rows {
-  std::int64_t first;
-  std::int64_t last;
-};
 
 struct KernelArgument {
   enum class Role {
@@ -43,7 +38,8 @@ struct KernelArgument {
   std::string name;
   bool is_small = false;
   bool is_per_team = false;  ///< scratch memory of which a team, not a lane, has its own
-  std::optional<Rows> rows;
+  Slice slice;
+  bool stays = false;  ///< whether a later kernel uses the array, or this one again
 
   // Of an accumulated array:
   Combine combine = Combine::add;
@@ -66,6 +62,9 @@ struct KernelDescriptor {
   bool has_teams = false;  ///< whether an iteration has a whole group, or all the lanes
   bool prints = false;
   bool reports_progress = false;
+  Cuts cuts;
+  std::string reason_not_to_share;  ///< with other devices, though it could be cut
+  int first_word = 0;  ///< of its arguments, among those that the host passes for the loop
 
   // With groups:
   int group_size = 1;

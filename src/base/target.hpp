@@ -32,6 +32,8 @@ struct Target {
   bool has_waiting_groups() const { return dialect == Dialect::cuda; }
   /// Whether a launch can have `small_limit` groups.
   bool has_large_grids() const { return dialect == Dialect::cuda; }
+  /// Whether an array is passed as an address, to which the host can add.
+  bool has_addresses() const { return dialect != Dialect::opencl; }
   bool has_barrier_votes() const { return dialect == Dialect::cuda; }
 
   auto operator<=>(const Target&) const = default;

@@ -34,56 +34,97 @@ check::DeviceFacts facts_of(const Target& target, Choices tuned) {
           .tuned = std::move(tuned)};
 }
 
-const passes::Split& Entry::split_for(const Target& target) {
-  if (!splits_.contains(target)) {
-    splits_.emplace(
-        target, passes::split_for(target, lowered_.as_written, lowered_.accumulations, chooser_));
-  }
-  return splits_.at(target);
+namespace {
+
+runtime::Members members_of(const Device& device) {
+  if (!device.is_several()) return {device.backend()};
+  runtime::Members members;
+  for (const Device& member : device.members()) members.push_back(member.backend());
+  return members;
 }
 
-runtime::Executable& Entry::executable_for(const std::shared_ptr<runtime::Device>& device,
-                                           bool polls) {
-  if (const auto found = executables_.find({device.get(), polls}); found != executables_.end())
-    return found->second;
-  Target target = device->target;
+Target polling_target(const runtime::Device& device, bool polls) {
+  Target target = device.target;
   target.polls = polls;
-  const passes::Split& split = split_for(target);
-  const auto kernels = [&split, target](Variant variant) {
+  return target;
+}
+
+}  // namespace
+
+Targets targets_of(const Device& device, bool polls) {
+  Targets targets;
+  for (const auto& member : members_of(device)) {
+    const Target target = polling_target(*member, polls);
+    if (targets.empty() || std::count(targets.begin() + 1, targets.end(), target) == 0)
+      targets.push_back(target);
+  }
+  return targets;
+}
+
+runtime::Guests guests_of(const passes::Split& split, const Device& device, bool polls) {
+  const runtime::Members members = members_of(device);
+  const auto generate = [&split, polls, targets = targets_of(device, polls)](
+                            const runtime::Device& guest, std::size_t number, Variant variant) {
+    const auto target = std::find(targets.begin() + 1, targets.end(), polling_target(guest, polls));
+    const passes::Kernel kernel = passes::finish_kernel(
+        split.kernels[number].guests.at(target - targets.begin() - 1), *target, variant);
+    return runtime::KernelSource{emit::kernels_source({kernel}, *target, emit::Audience::compiler),
+                                 {kernel.descriptor}};
+  };
+  return {{members.begin() + 1, members.end()}, generate};
+}
+
+const passes::Split& Entry::split_for(const Targets& targets) {
+  if (!splits_.contains(targets)) {
+    splits_.emplace(targets,
+                    passes::split_for(targets[0], lowered_.as_written, lowered_.accumulations,
+                                      chooser_, {targets.begin() + 1, targets.end()}));
+  }
+  return splits_.at(targets);
+}
+
+runtime::Executable& Entry::executable_for(const Device& device, bool polls) {
+  const Key key{members_of(device), polls};
+  if (const auto found = executables_.find(key); found != executables_.end()) return found->second;
+  const Targets targets = targets_of(device, polls);
+  const passes::Split& split = split_for(targets);
+  const auto kernels = [&split, target = targets[0]](Variant variant) {
     return generate(split, target, variant);
   };
   return executables_
-      .try_emplace({device.get(), polls}, device,
-                   emit::host_source(split.host, emit::Audience::compiler), split.host.messages,
-                   kernels)
+      .try_emplace(key, device.backend(), emit::host_source(split.host, emit::Audience::compiler),
+                   split.host.messages, kernels, guests_of(split, device, polls))
       .first->second;
 }
 
-Subject& Entry::subject_for(const std::shared_ptr<runtime::Device>& device, bool polls) {
-  Target target = device->target;
-  target.polls = polls;
-  return subjects_.try_emplace({device.get(), polls}, split_for(target), target, device)
+Subject& Entry::subject_for(const Device& device, bool polls) {
+  const Targets targets = targets_of(device, polls);
+  const passes::Split& split = split_for(targets);
+  return subjects_
+      .try_emplace({members_of(device), polls}, split, targets[0], device.backend(),
+                   guests_of(split, device, polls))
       .first->second;
 }
 
 Slots Entry::call(const Slots& arguments, const Device& device, const CallOptions& options) {
   if (const auto& backend = device.backend()) {
     const bool polls = options.stop.stop_possible();
-    if (backend->observer == nullptr)
-      return executable_for(backend, polls).call(arguments, options);
+    if (backend->observer == nullptr) return executable_for(device, polls).call(arguments, options);
     return dynamic_cast<Watcher&>(*backend->observer)
-        .call([&]() -> Subject& { return subject_for(backend, polls); }, arguments, options);
+        .call([&]() -> Subject& { return subject_for(device, polls); }, arguments, options);
   }
   if (!reference_) reference_ = lowered_.reference();
   return interpret::interpret(*reference_, arguments, options);
 }
 
-std::string Entry::explain(const Target& target, bool uses_vendor) {
+std::string Entry::explain(const Targets& targets, bool uses_vendor) {
+  const Target& target = targets[0];
   ir::Function function = lowered_.as_written;
   const std::string unused = passes::settle_providers(function, target, uses_vendor);
-  return unused + passes::explain(passes::split_for(target, std::move(function),
-                                                    lowered_.accumulations, chooser_),
-                                  target);
+  return unused +
+         passes::explain(passes::split_for(target, std::move(function), lowered_.accumulations,
+                                           chooser_, {targets.begin() + 1, targets.end()}),
+                         target, targets.size() > 1);
 }
 
 std::string Entry::emit(EmitTarget wanted) {

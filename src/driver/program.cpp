@@ -53,10 +53,10 @@ struct Program::State {
                  choices);
   }
 
-  std::string explain(const std::string& name, const Arguments& arguments, const Target& target,
-                      bool uses_vendor) {
+  std::string explain(const std::string& name, const Arguments& arguments,
+                      const driver::Targets& targets, bool uses_vendor) {
     return compiling(
-        [&] { return entry_to_show(name, arguments, target).explain(target, uses_vendor); });
+        [&] { return entry_to_show(name, arguments, targets[0]).explain(targets, uses_vendor); });
   }
 
   std::string explain_tuned(const Signature& function, const Arguments& arguments,
@@ -82,7 +82,7 @@ struct Program::State {
                             driver::is_taken(choice, knobs) ? "" : ", which is not on offer");
       }
     }
-    return text + shown.explain(target, device.uses_vendor());
+    return text + shown.explain(driver::targets_of(device, false), device.uses_vendor());
   }
 
   const driver::Tuning& tuning() {
@@ -221,7 +221,8 @@ std::string Program::explain(const std::string& name, const Device& device,
                              const Arguments& arguments) const {
   if (!device.backend()) return "The reference interpreter runs every loop in order.\n";
   if (name.empty())
-    return state_->explain(name, arguments, device.backend()->target, device.uses_vendor());
+    return state_->explain(name, arguments, driver::targets_of(device, false),
+                           device.uses_vendor());
   return state_->compiling(
       [&] { return state_->explain_tuned(function(name), arguments, device); });
 }
@@ -231,7 +232,7 @@ std::string Program::explain(const std::string& name, EmitTarget target, const A
   if (target == EmitTarget::ir || target == EmitTarget::host)
     throw Error("loops can be explained for cpu, cuda or opencl");
   return state_->explain(name.empty() ? name : function(name).name, arguments,
-                         driver::target_to_show(target), uses_vendor);
+                         {driver::target_to_show(target)}, uses_vendor);
 }
 
 }  // namespace treadle

@@ -5,12 +5,13 @@
 namespace treadle::driver {
 
 Subject::Subject(const passes::Split& split, const Target& target,
-                 const std::shared_ptr<runtime::Device>& device)
+                 const std::shared_ptr<runtime::Device>& device, runtime::Guests guests)
     : split_(split), target_(target) {
   ir::Function host = split.host;
   points_ = passes::mark_points(host);
-  executable_.emplace(device, emit::host_source(host, emit::Audience::compiler), host.messages,
-                      [this](Variant variant) { return generate(split_, target_, variant); });
+  executable_.emplace(
+      device, emit::host_source(host, emit::Audience::compiler), host.messages,
+      [this](Variant variant) { return generate(split_, target_, variant); }, std::move(guests));
 }
 
 const Subject::Twins& Subject::twins(Variant variant) {

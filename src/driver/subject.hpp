@@ -17,7 +17,7 @@ class Subject {
 
   /// Its kernels are those of any other run, and its host code tells which points it reaches.
   Subject(const passes::Split& split, const Target& target,
-          const std::shared_ptr<runtime::Device>& device);
+          const std::shared_ptr<runtime::Device>& device, runtime::Guests guests);
 
   const passes::Points& points() const { return points_; }
   runtime::Executable& executable() { return *executable_; }

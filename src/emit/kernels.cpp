@@ -33,6 +33,8 @@ class KernelPrinter : public Printer {
       const std::string type = parameter_type(descriptor_.arguments[slot]);
       list += fmt::format(",\n    {} {}{}", type, type.ends_with('*') ? "__restrict " : "",
                           parameter_name(slot));
+      if (takes_windows() && descriptor_.arguments[slot].is_array())
+        list += fmt::format(" WINDOW({})", parameter_name(slot));
       unpacked += fmt::format(",\n    from_word<{}>(words[{}])", type, slot);
     }
     const std::string head =
@@ -50,6 +52,10 @@ class KernelPrinter : public Printer {
   }
 
  private:
+  bool takes_windows() const {
+    return !target_.has_addresses() && descriptor_.cuts.obstacle.empty();
+  }
+
   /// A bool is passed as a u32, from which its node is defined.
   std::string parameter_name(Bits slot) const {
     const auto found = parameters_.find(slot);
@@ -130,6 +136,8 @@ class KernelPrinter : public Printer {
       case Op::array_parameter:
         if (target_.dialect == Target::Dialect::cuda)
           line(fmt::format("IS_ALIGNED({});", name(id)));
+        if (takes_windows() && descriptor_.arguments[node.number].is_array())
+          line(fmt::format("SHIFT_WINDOW({});", name(id)));
         return;
       case Op::on_chip_array:
         return line(fmt::format("{}{} {}[{}] ALIGNED;", dialect_.on_chip, type, name(id),

@@ -164,6 +164,7 @@ const runtime::Interface& Function::interface() const { return state_->interface
 
 Value Function::call(Arguments& arguments, const Device& device, const CallOptions& options) const {
   if (!device.backend()) throw Error("an export has no code for the reference interpreter");
+  if (device.is_several()) throw Error("an export runs on one device: load its source instead");
   Instance& instance = state_->instance_for(arguments, device);
   return runtime::call_through(
       instance.manifest.interface, arguments, device, [&](const Slots& slots) {

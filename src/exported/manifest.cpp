@@ -8,11 +8,22 @@ namespace treadle {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, kind, scalar, shape, name, field_names, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, pieces, types)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, touched, written, stride)
+
+/// Terms are many, so they go without the names of their fields.
+static void to_json(nlohmann::json& json, const Term& term) {
+  json = {term.kind, term.type, term.a, term.b};
+}
+static void from_json(const nlohmann::json& json, Term& term) {
+  term = {json.at(0), json.at(1), json.at(2), json.at(3)};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cuts, obstacle, terms, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelArgument, role, type, name, is_small, is_per_team, combine,
-                                   identity, loop_depth, on_chip_bytes)
+                                   identity, loop_depth, on_chip_bytes, slice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelDescriptor, name, place, arguments, cost, is_uneven,
                                    has_teams, prints, reports_progress, group_size, work_per_thread,
-                                   has_group_an_iteration, is_persistent)
+                                   has_group_an_iteration, is_persistent, cuts)
 
 namespace runtime {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interface::Parameter, name, type, is_inout)

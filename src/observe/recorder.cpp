@@ -243,6 +243,45 @@ void Recorder::launch(const runtime::Launch& launch, const std::function<void()>
   });
 }
 
+void Recorder::launch_in_pieces(const runtime::Launch& launch,
+                                const std::function<std::vector<runtime::Piece>()>& work) {
+  if (subject_ == nullptr) throw Error("an export cannot be profiled: load its source instead");
+  const int site = site_of(step_);
+  ++collector_[site].calls;
+  collector_[site].iterations += static_cast<double>(launch.end - launch.begin);
+  const double begin = now();
+  device_.observer = nullptr;
+  std::vector<runtime::Piece> pieces;
+  try {
+    pieces = work();
+  } catch (...) {
+    device_.observer = this;
+    throw;
+  }
+  device_.observer = this;
+  collector_.add(site, host_track_, begin, now());
+  for (const runtime::Piece& piece : pieces) {
+    const profile::Site& loop = collector_[site];
+    const int done = !piece.activity ? site
+                                     : collector_.site(loop.parent, kind_of(*piece.activity),
+                                                       title_of(*piece.activity, "pieces"),
+                                                       profile::Place(loop.place));
+    collector_[done].calls += piece.activity ? 1 : 0;
+    collector_[done].bytes += piece.bytes;
+    collector_.add(done, collector_.track(0, piece.track, true), piece.begin - zero_,
+                   piece.end - zero_);
+  }
+  // Counts of a part of its work would be set against the time of several devices.
+  samples_.erase(site);
+  samples_[site].has_failed = true;
+  collector_[site].counts.reset();
+  const profile::Place& place = collector_[site].place;
+  note(
+      fmt::format("The loop at {}:{} ran in pieces. Its work is not counted, and its time is "
+                  "summed over the devices.",
+                  place.file, place.line));
+}
+
 void Recorder::keep_source(const SourceFile* file) {
   if (file != nullptr) collector_.profile().sources.try_emplace(file->name, file->text);
 }

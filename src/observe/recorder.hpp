@@ -25,6 +25,8 @@ class Recorder final : public driver::Watcher {
   void perform(runtime::Activity activity, std::size_t bytes,
                const std::function<void()>& work) override;
   void launch(const runtime::Launch& launch, const std::function<void()>& finish) override;
+  void launch_in_pieces(const runtime::Launch& launch,
+                        const std::function<std::vector<runtime::Piece>()>& work) override;
 
   profile::Profile take();
 

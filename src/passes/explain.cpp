@@ -40,7 +40,7 @@ bool was_parallel(const Node& node) { return node.op == Op::counted && !node.nam
 
 class Paragraph {
  public:
-  Paragraph(const Kernel& kernel, const Target& target)
+  Paragraph(const Kernel& kernel, const Target& target, bool has_guests)
       : function_(kernel.function),
         loop_(function_[kernel.loop]),
         target_(target),
@@ -53,6 +53,7 @@ class Paragraph {
     arrays();
     scattered(kernel.loop);
     checks();
+    if (has_guests) sharing();
   }
 
   const std::string& text() const { return text_; }
@@ -193,6 +194,27 @@ class Paragraph {
     });
   }
 
+  void sharing() {
+    const KernelDescriptor& kernel = mapped_.descriptor;
+    const std::string& reason =
+        kernel.cuts.obstacle.empty() ? kernel.reason_not_to_share : kernel.cuts.obstacle;
+    if (!reason.empty()) return say("stays", "on the first device, as " + reason);
+    say("splits", "by its first range, when a launch is measured to gain by it");
+    Names sliced;
+    Names copied;
+    Names merged;
+    for (const KernelArgument& array : kernel.arguments) {
+      if (!array.is_array()) continue;
+      add_once(array.role == Role::accumulate       ? merged
+               : array.slice.touched == Slice::none ? copied
+                                                    : sliced,
+               quoted(array.name));
+    }
+    list("slices", sliced);
+    list("sends whole", copied);
+    list("merges", merged);
+  }
+
   void checks() {
     walk(function_, loop_.body, [&](Id, const Node& node) {
       if (node.op == Op::check)
@@ -224,7 +246,7 @@ std::string routine_paragraph(const Function& host, Id call) {
 
 }  // namespace
 
-std::string explain(const Split& split, const Target& target) {
+std::string explain(const Split& split, const Target& target, bool has_guests) {
   Names paragraphs;
   std::set<Id> on_device;
   walk(split.host, split.host.body, [&](Id id, const Node& node) {
@@ -239,7 +261,7 @@ std::string explain(const Split& split, const Target& target) {
         if (arguments[i].role == Role::modify || arguments[i].role == Role::accumulate)
           on_device.insert(node.operands[i + 1]);
       }
-      add_once(paragraphs, Paragraph(split.kernels[node.number], target).text());
+      add_once(paragraphs, Paragraph(split.kernels[node.number], target, has_guests).text());
     } else if (was_parallel(node)) {
       add_once(paragraphs, fmt::format("{}  {:12}in order on the host, as {}\n", heading_of(node),
                                        "runs", node.name));

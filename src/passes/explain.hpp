@@ -8,6 +8,6 @@
 namespace treadle::passes {
 
 /// A paragraph for each kernel, and for each parallel loop of the host that runs in order.
-std::string explain(const Split& split, const Target& target);
+std::string explain(const Split& split, const Target& target, bool has_guests);
 
 }  // namespace treadle::passes

@@ -45,7 +45,8 @@ struct Kernel {
   KernelDescriptor descriptor;
   Schedule schedule;
   ir::Id loop = ir::Id::none;
-  Choices overrides;  ///< of its schedule, by the last word of each knob
+  Choices overrides;           ///< of its schedule, by the last word of each knob
+  std::vector<Kernel> guests;  ///< the same loop for each guest target, unless it cannot be cut
 
   /// The parameter that follows an accumulated array.
   Bits sharing_slot(ir::Id array) const { return function[array].number + 1; }

@@ -92,7 +92,8 @@ void choose_levels(Function& function, const std::vector<analysis::Accumulation>
   rewrite(function, [&](Builder& b, Id id, Node& node) {
     const Levels around = levels[id];
     switch (node.op) {
-      case Op::is_gpu: return b.boolean(target.has_groups() && around.kernel != Id::none);
+      case Op::is_gpu:  // with a number, it is for `settle_maths`
+        return node.number != 0 ? id : b.boolean(target.has_groups() && around.kernel != Id::none);
       case Op::device_lanes: return b.number(node.type, target.has_groups() ? 32 : target.lanes);
       case Op::on_chip_bytes: return b.number(node.type, Target::on_chip_bytes);
       case Op::update:

@@ -9,6 +9,7 @@
 #include "base/buffer.hpp"
 #include "ir/traverse.hpp"
 #include "passes/bounds.hpp"
+#include "passes/cuts.hpp"
 #include "passes/describe.hpp"
 #include "passes/fast_maths.hpp"
 #include "passes/levels.hpp"
@@ -28,11 +29,44 @@ constexpr std::size_t max_lifted_arguments = 100;
 
 bool is_like_extent(const analysis::Range& range) { return range.within({0, max_elements}); }
 
+/// What the kernels that one loop becomes, for different targets, have in common.
+struct Common {
+  std::map<Id, Slice> slices;
+  std::map<Id, Id> cells;  ///< the host's variables, and the arrays that carry them
+  Ids words;               ///< that the launch passes
+};
+
+/// The message is kept by `host`.
+void require(Builder& b, Function& host, Id condition, std::string_view fault) {
+  Message message;
+  message.add_text(fmt::format("{}: error: {}{}", b.where.place(), fault, b.where.excerpt()));
+  b.append({.op = Op::check, .operands = {condition}, .number = host.add_message(message)});
+}
+
+Id count_iterations(Builder& host, Id loop) {
+  Ids extents;
+  Id estimate = host.real(Scalar::f64, 1);
+  for (const Id index : host[loop].indices()) {
+    const Ids& bounds = host[index].operands;
+    const Id span =
+        host.subtract(host.convert(Scalar::i64, bounds[1]), host.convert(Scalar::i64, bounds[0]));
+    extents.push_back(host.select(host.less(bounds[0], bounds[1]), span, host.i64(0)));
+    estimate = host.multiply(estimate,
+                             host.convert(Scalar::f64, host.convert(Scalar::u64, extents.back())));
+  }
+  if (!host[loop].is_generated) {
+    require(host, host.function, host.less(estimate, host.real(Scalar::f64, 0x1p62)),
+            "a parallel loop cannot have 2^62 iterations or more");
+  }
+  return host.product(extents);
+}
+
 class Outliner {
  public:
   /// `host` stands where the loop did.
-  Outliner(Builder& host, analysis::Ranges& ranges, Id loop, const Target& target)
-      : host_(host),
+  Outliner(Builder& host, analysis::Ranges& ranges, Id loop, const Target& target, Common& common)
+      : common_(common),
+        host_(host),
         source_(host.function),
         ranges_(ranges),
         loop_(loop),
@@ -44,7 +78,6 @@ class Outliner {
   }
 
   Kernel outline(Bits number) {
-    const Id iterations = count_iterations();
     const bool has_teams = has_parallel(source_, source_[loop_].body) ||
                            find_board(source_, source_[loop_].body) != Id::none;
     copy_loop();
@@ -66,44 +99,16 @@ class Outliner {
       kernel_.loop = Id::none;
       return std::move(kernel_);
     }
-    Ids operands = number_arguments();
-    operands.insert(operands.begin(), iterations);
+    kernel_.descriptor.first_word = static_cast<int>(common_.words.size());
+    std::ranges::copy(number_arguments(), std::back_inserter(common_.words));
     kernel_.descriptor.name = fmt::format("kernel{}", number);
     function_.name = kernel_.descriptor.name;
     kernel_.descriptor.has_teams = has_teams;
     describe(kernel_);
-    host_.append({.op = Op::launch, .operands = std::move(operands), .number = number});
-    for (const auto& [variable, cell] : cells_) {
-      host_.store(variable, host_.load_at(cell, host_.i64(0)));
-    }
     return std::move(kernel_);
   }
 
  private:
-  Id count_iterations() {
-    Ids extents;
-    Id estimate = host_.real(Scalar::f64, 1);
-    for (const Id index : source_[loop_].indices()) {
-      const Ids& bounds = source_[index].operands;
-      const Id span = host_.subtract(host_.convert(Scalar::i64, bounds[1]),
-                                     host_.convert(Scalar::i64, bounds[0]));
-      extents.push_back(host_.select(host_.less(bounds[0], bounds[1]), span, host_.i64(0)));
-      estimate = host_.multiply(
-          estimate, host_.convert(Scalar::f64, host_.convert(Scalar::u64, extents.back())));
-    }
-    if (!source_[loop_].is_generated) {
-      require(host_, host_.less(estimate, host_.real(Scalar::f64, 0x1p62)),
-              "a parallel loop cannot have 2^62 iterations or more");
-    }
-    return host_.product(extents);
-  }
-
-  void require(Builder& b, Id condition, std::string_view fault) {
-    Message message;
-    message.add_text(fmt::format("{}: error: {}{}", b.where.place(), fault, b.where.excerpt()));
-    b.append({.op = Op::check, .operands = {condition}, .number = source_.add_message(message)});
-  }
-
   /// A parameter for which the launch passes the host's `value`.
   Id parameter(Node node, Id value) {
     node.number = passed_.size();
@@ -133,13 +138,14 @@ class Outliner {
   Id cell_for(Id variable) {
     const Node& node = source_[variable];
     if (node.is_array()) return capture(variable);
+    if (common_.cells.contains(variable)) return capture(common_.cells[variable]);
     const Id cell = host_.append({.op = Op::array,
                                   .type = node.type,
                                   .operands = {host_.i64(1)},
                                   .is_undefined = true,
                                   .name = node.name});
     host_.store_at(cell, host_.load(variable), host_.i64(0));
-    cells_.emplace_back(variable, cell);
+    common_.cells[variable] = cell;
     return capture(cell);
   }
 
@@ -153,7 +159,7 @@ class Outliner {
     for (const auto& [storage, accesses] : analysis::accesses_of(source_, loop_)) {
       const Node& first = source_[accesses[0].node];
       if (!first.subscripts().empty()) {
-        rows_[capture(storage)] = analysis::rows_touched(source_, loop_, accesses);
+        slices_[capture(storage)] = common_.slices[storage];
         continue;
       }
       const Id cell = copies_[storage] = cell_for(storage);
@@ -218,7 +224,7 @@ class Outliner {
     home.op = Op::array_parameter;
     home.operands = {capture(room)};
     home.is_scratch = is_of_team;
-    require(b, b.less_equal(b.product(node.operands), home.operands[0]),
+    require(b, source_, b.less_equal(b.product(node.operands), home.operands[0]),
             "the size of this array overflows");
     return parameter(home, room);
   }
@@ -313,7 +319,7 @@ class Outliner {
                            .type = node.type,
                            .name = node.name,
                            .is_per_team = node.is_scratch,
-                           .rows = rows_[id]});
+                           .slice = slices_[id]});
       if (role != Role::accumulate) continue;
       arguments.push_back({.role = Role::sharing, .type = Scalar::i32, .name = "sharing"});
       values.push_back(host_.i64(0));
@@ -321,6 +327,7 @@ class Outliner {
     return values;
   }
 
+  Common& common_;
   Builder& host_;
   Function& source_;
   analysis::Ranges& ranges_;
@@ -331,23 +338,53 @@ class Outliner {
   Function& function_;
   Builder top_;
   Substitution copies_;
-  Ids passed_;                            ///< by slot
-  std::vector<std::pair<Id, Id>> cells_;  ///< the host's variables, and the arrays that carry them
-  std::map<Id, std::optional<Rows>> rows_;
+  Ids passed_;  ///< by slot
+  std::map<Id, Slice> slices_;
   std::int64_t local_left_ = max_local_bytes;
   std::int64_t on_chip_left_ = Target::on_chip_bytes;
 };
 
+/// The launch passes the kernel's arguments, then the words of its cuts, then each guest's
+/// arguments.
+Kernel outline_loop(Builder& b, analysis::Ranges& ranges, Id loop, Bits number,
+                    const Target& target, const std::vector<Guest>& guests) {
+  const Id iterations = count_iterations(b, loop);
+  LoopCuts found = target.has_groups() || !guests.empty()
+                       ? find_cuts(b, ranges, loop)
+                       : LoopCuts{{.obstacle = "it has the host's memory to itself"}};
+  Common common{std::move(found.slices)};
+  Kernel kernel = Outliner(b, ranges, loop, target, common).outline(number);
+  if (kernel.loop == Id::none) return kernel;
+  for (Term& term : found.cuts.terms) {
+    if (term.kind == Term::Kind::word) term.a += std::ssize(common.words);
+  }
+  common.words.insert(common.words.end(), found.words.begin(), found.words.end());
+  kernel.descriptor.cuts = std::move(found.cuts);
+  for (const Guest& guest : guests) {
+    if (!kernel.descriptor.cuts.obstacle.empty()) break;
+    Region aside;
+    Substitution copies;
+    b.inside(aside, [&] { clone(b, guest.function, {&loop, 1}, copies); });
+    kernel.guests.push_back(
+        Outliner(b, ranges, copies[loop], guest.target, common).outline(number));
+  }
+  common.words.insert(common.words.begin(), iterations);
+  b.append({.op = Op::launch, .operands = std::move(common.words), .number = number});
+  for (const auto& [variable, cell] : common.cells) b.store(variable, b.load_at(cell, b.i64(0)));
+  return kernel;
+}
+
 }  // namespace
 
-std::vector<Kernel> outline_kernels(Function& host, const Target& target) {
+std::vector<Kernel> outline_kernels(Function& host, const Target& target,
+                                    const std::vector<Guest>& guests) {
   std::vector<Kernel> kernels;
   analysis::Ranges ranges(host);
   SideTable<Levels> levels = levels_of(host);
   rewrite(host, [&](Builder& b, Id id, Node& node) {
     if (node.op != Op::parallel || levels[id].kernel != Id::none) return id;
     b.is_fast = false;
-    Kernel kernel = Outliner(b, ranges, id, target).outline(kernels.size());
+    Kernel kernel = outline_loop(b, ranges, id, kernels.size(), target, guests);
     if (kernel.loop != Id::none) kernels.push_back(std::move(kernel));
     return Id::none;
   });

@@ -1,10 +1,12 @@
 #include "passes/pipeline.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "ir/inspect.hpp"
 #include "passes/accumulations.hpp"
 #include "passes/checks.hpp"
+#include "passes/cuts.hpp"
 #include "passes/elements.hpp"
 #include "passes/interleave.hpp"
 #include "passes/legalise.hpp"
@@ -48,9 +50,13 @@ void finish_host(ir::Function& host) {
 }  // namespace
 
 Split split_for(const Target& target, ir::Function function,
-                std::vector<analysis::Accumulation> accumulations, Chooser chooser) {
+                std::vector<analysis::Accumulation> accumulations, Chooser chooser,
+                const std::vector<Target>& guests) {
   widen_float_sums(function, accumulations);
   split_prefix_sums(function, accumulations, target);
+  const bool has_two_maths =
+      target.has_groups() && !std::ranges::all_of(guests, &Target::has_groups);
+  if (has_two_maths) leave_maths_open(function);
   choose_levels(function, accumulations, target);
   settle(function, "choosing levels");
   chooser.levels(function, target);
@@ -68,14 +74,19 @@ Split split_for(const Target& target, ir::Function function,
   settle(function, "regularising accumulations");
   avoid_fills_and_copies(function);
   tile_transposes(function, target);
-  arrange_team_arrays(function, target);
   if (target.has_groups()) {
     keep_scalars_on_device(function);
     // The host runs ahead of the checks that have moved, so its proofs must not rest on them.
     remove_needless_checks(function, Checks::on_host);
   }
   if (target.polls) add_polls(function);
-  std::vector<Kernel> kernels = outline_kernels(function, target);
+  std::vector<Guest> sharers;
+  sharers.reserve(guests.size());
+  for (const Target& guest : guests) sharers.push_back(guest_of(function, guest));
+  if (has_two_maths) settle_maths(function, target);
+  arrange_team_arrays(function, target);
+  std::vector<Kernel> kernels = outline_kernels(function, target, sharers);
+  weigh_sharing(function, kernels, target);
   for (Kernel& kernel : kernels) chooser.schedule(kernel, target);
   finish_host(function);
   return {std::move(function), std::move(kernels), std::move(chooser.knobs)};

@@ -13,9 +13,11 @@ struct Split {
   std::vector<Knob> knobs;      ///< if the chooser had choices, or was to list them
 };
 
-/// `function` is in the value stage, as it was lowered.
+/// `function` is in the value stage, as it was lowered. `guests` are the kinds of device that
+/// may run parts of its loops.
 Split split_for(const Target& target, ir::Function function,
-                std::vector<analysis::Accumulation> accumulations, Chooser chooser = Chooser());
+                std::vector<analysis::Accumulation> accumulations, Chooser chooser = Chooser(),
+                const std::vector<Target>& guests = {});
 
 /// One variant of a kernel, as the code of one thread. Heuristics choose a schedule unless one is
 /// given.

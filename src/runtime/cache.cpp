@@ -57,8 +57,7 @@ fs::path cache_folder() {
   return folder;
 }
 
-Cached cached(const std::string& key, std::string_view extension,
-              const std::function<std::string()>& make) {
+Cached find_cached(const std::string& key, std::string_view extension) {
   Cached entry;
   try {
     entry.path = cache_folder() / (digest(key) + std::string(extension));
@@ -71,14 +70,25 @@ Cached cached(const std::string& key, std::string_view extension,
     entry.code.resize(entry.code.size() - size);
     if (found == trailer(key, entry.code)) return entry;
   }
-  entry.code = make();
+  return {};
+}
+
+Cached keep_cached(const std::string& key, std::string_view extension, std::string code) {
+  Cached entry{std::move(code)};
   try {
-    if (!entry.path.empty()) write_file(entry.path, entry.code + trailer(key, entry.code));
+    entry.path = cache_folder() / (digest(key) + std::string(extension));
+    write_file(entry.path, entry.code + trailer(key, entry.code));
   } catch (const Error& error) {
     warn(error);
     entry.path.clear();
   }
   return entry;
+}
+
+Cached cached(const std::string& key, std::string_view extension,
+              const std::function<std::string()>& make) {
+  Cached entry = find_cached(key, extension);
+  return entry.code.empty() ? keep_cached(key, extension, make()) : entry;
 }
 
 }  // namespace treadle::runtime

@@ -18,6 +18,10 @@ struct Cached {
 /// Made if need be. Code in it gets run, so it is an Error if anyone else can write there.
 std::filesystem::path cache_folder();
 
+/// The code is empty if there is no entry.
+Cached find_cached(const std::string& key, std::string_view extension);
+Cached keep_cached(const std::string& key, std::string_view extension, std::string code);
+
 /// `key` must hold everything that the result of `make` depends on.
 Cached cached(const std::string& key, std::string_view extension,
               const std::function<std::string()>& make);

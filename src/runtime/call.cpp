@@ -6,29 +6,14 @@
 #include <chrono>
 #include <utility>
 
+#include "runtime/several/sharing.hpp"
+
 namespace treadle::runtime {
 namespace {
 
 /// A host loop that never reads a result still hears of a failure.
 constexpr int max_launches_pending = 4096;
 constexpr std::size_t max_waste = 8;
-
-Variant variant_for(const KernelDescriptor& kernel, std::span<const Argument> arguments,
-                    std::int64_t iterations) {
-  bool fits = iterations < small_limit;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const KernelArgument& expected = kernel.arguments[i];
-    const auto value = from_bits<std::int64_t>(arguments[i].bits);
-    if (expected.is_array()) {
-      fits = fits && arguments[i].array->size() < 2 * small_limit * size_of(expected.type);
-    } else if (expected.role == KernelArgument::Role::scratch) {
-      fits = fits && value < small_limit / (expected.is_per_team ? 1 : Target().max_group_size);
-    } else if (expected.is_small) {
-      fits = fits && value < small_limit && value > -small_limit;
-    }
-  }
-  return fits ? Variant::narrow : Variant::wide;
-}
 
 }  // namespace
 
@@ -217,18 +202,31 @@ void Call::launch(std::size_t number, std::int64_t iterations, const Bits* words
   if (options_.stop.stop_requested()) throw Stopped();
   if (iterations <= 0) return;
   const KernelDescriptor& narrow = executable_.kernels(Variant::narrow).descriptors[number];
-  launch_arguments_.clear();
-  for (std::size_t i = 0; i < narrow.arguments.size(); ++i) {
-    launch_arguments_.push_back(
-        {words[i], narrow.arguments[i].is_array() ? arrays_[words[i]].get() : nullptr});
-  }
+  gather_arguments(narrow, words, arrays_, launch_arguments_);
   const Variant variant = variant_for(narrow, launch_arguments_, iterations);
   Executable::Kernels& kernels = executable_.kernels(variant);
   const Launch whole{*kernels.module, number, kernels.descriptors[number], launch_arguments_, 0,
                      iterations,      variant};
-  if (narrow.reports_progress && options_.progress) return launch_in_slices(whole);
-  start(whole);
-  if (narrow.prints || device_.allocator() == nullptr || launches_pending_ == max_launches_pending)
+  run_part(whole, words, iterations);
+}
+
+void Call::run_part(const Launch& part, const Bits* words, std::int64_t iterations) {
+  if (!executable_.sharing().concerns(part)) return run_alone(part, iterations);
+  executable_.sharing().run({executable_, part, words, iterations, arrays_, options_,
+                             [&](Rows range) {
+                               Launch some = part;
+                               some.begin = range.begin;
+                               some.end = range.end;
+                               run_alone(some, iterations);
+                             },
+                             [&] { finish(); }, [&](const Reports& reports) { take(reports); }});
+}
+
+void Call::run_alone(const Launch& part, std::int64_t iterations) {
+  if (part.kernel.reports_progress && options_.progress) return launch_in_slices(part, iterations);
+  start(part);
+  if (part.kernel.prints || device_.allocator() == nullptr ||
+      launches_pending_ == max_launches_pending)
     finish();
 }
 
@@ -242,7 +240,7 @@ void Call::start(const Launch& launch) {
 }
 
 /// Slices grow until each takes about a fifth of a second.
-void Call::launch_in_slices(Launch slice) {
+void Call::launch_in_slices(Launch slice, std::int64_t iterations) {
   using Clock = std::chrono::steady_clock;
   const std::int64_t total = slice.end;
   for (double size = device_.target.has_groups() ? 1 << 16 : 1 << 8; slice.begin < total;
@@ -254,7 +252,7 @@ void Call::launch_in_slices(Launch slice) {
     finish();
     const std::chrono::duration<double> taken = Clock::now() - begun;
     size *= std::clamp(0.2 / taken.count(), 1.0, 16.0);
-    options_.progress(slice.end - slice.begin, total);
+    options_.progress(slice.end - slice.begin, iterations);
   }
 }
 
@@ -264,6 +262,10 @@ void Call::finish() {
   observed(device_.allocator() == nullptr ? nullptr : device_.observer, Activity::wait, 0,
            [&] { reports = device_.finish(); });
   if (options_.stop.stop_requested()) throw Stopped();
+  take(reports);
+}
+
+void Call::take(const Reports& reports) {
   const std::vector<Bits>& log = reports.log;
   for (std::size_t at = 0; at < log.size() && log[at] != ~Bits{0};
        at += 1 + executable_.message(log[at]).types.size()) {

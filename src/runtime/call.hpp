@@ -31,10 +31,14 @@ class Call {
   Slot& result(int slot);
   void foreign(const Routine& routine, const Bits* words);
   void launch(std::size_t number, std::int64_t iterations, const Bits* words);
+  /// `iterations` are those of the whole loop.
+  void run_part(const Launch& part, const Bits* words, std::int64_t iterations);
+  void run_alone(const Launch& part, std::int64_t iterations);
   void start(const Launch& launch);
-  void launch_in_slices(Launch slice);
+  void launch_in_slices(Launch slice, std::int64_t iterations);
   /// Waits for the kernels, prints their lines, and throws their failure.
   void finish();
+  void take(const Reports& reports);
   std::string text(const Bits* record) const;
 
   Executable& executable_;

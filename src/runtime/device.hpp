@@ -24,6 +24,9 @@ class Module {
 struct Argument {
   Bits bits = 0;
   Buffer* array = nullptr;
+  /// In place of `array`: memory that holds only the bytes of it from `first_byte` on.
+  DeviceMemory* window = nullptr;
+  std::size_t first_byte = 0;
 };
 
 struct Launch {
@@ -34,6 +37,20 @@ struct Launch {
   std::int64_t begin;
   std::int64_t end;
   Variant variant = Variant::narrow;
+  bool takes_windows = false;  ///< whether the module's source began with `windows_prefix`
+};
+
+/// Kernels that are not passed addresses then take the first element that each array's memory
+/// holds.
+inline constexpr std::string_view windows_prefix = "#define HAS_WINDOWS\n";
+
+/// Copies for one thread, which overlap with the kernels and with other channels. Each has ended
+/// when it returns.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+  virtual void upload(DeviceMemory& memory, const void* host, std::size_t bytes) = 0;
+  virtual void download(DeviceMemory& memory, std::size_t first, void* host, std::size_t bytes) = 0;
 };
 
 /// What a group of `lanes` needs of the scratch memory in `slot`.
@@ -43,6 +60,18 @@ inline std::int64_t scratch_bytes(const Launch& launch, std::size_t slot, int la
                     scratch.is_per_team ? 1 : lanes};
   return static_cast<std::int64_t>(element_count(shape) * size_of(scratch.type));
 }
+
+/// Fills `arguments` from what the host has passed. `arrays` are by handle.
+void gather_arguments(const KernelDescriptor& kernel, const Bits* words,
+                      const std::vector<std::shared_ptr<Buffer>>& arrays,
+                      std::vector<Argument>& arguments);
+Variant variant_for(const KernelDescriptor& kernel, std::span<const Argument> arguments,
+                    std::int64_t iterations);
+
+class OutOfDeviceMemory : public Error {
+ public:
+  using Error::Error;
+};
 
 /// The room for what kernels print between two waits, in words: one a line, and one a value.
 inline constexpr std::uint32_t log_capacity = 1 << 20;
@@ -73,6 +102,10 @@ class Device {
   virtual void interrupt() {}
   /// Memory at an address that another library allocated. Null if the device has no addresses.
   virtual std::unique_ptr<DeviceMemory> adopt(std::uint64_t) { return nullptr; }
+  /// One of a few, which the device keeps. Null if it has no memory of its own.
+  virtual Channel* channel(std::size_t) { return nullptr; }
+  /// Whether it is a processor of the host's, with large arrays left in the host's memory.
+  virtual bool works_in_host_memory() const { return true; }
   /// Waits for the work of other libraries too.
   virtual void synchronise() {}
   /// Lets another library queue work on this thread, if it is a CUDA device.
@@ -90,6 +123,9 @@ class Device {
   Observer* observer = nullptr;  ///< while it is being profiled
   std::mutex mutex;              ///< held for the whole of a call
 };
+
+/// The first runs whatever is not split, and the others are its guests.
+using Members = std::vector<std::shared_ptr<Device>>;
 
 /// A device that a back end could open.
 struct Offer {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
+#include <cstdlib>
 
 namespace treadle::runtime {
 namespace {
@@ -63,7 +65,9 @@ class GroupDevice::Memory : public DeviceMemory {
       : handle_(handle),
         device_(std::move(device)),
         bytes_(bytes),
-        host_(static_cast<char*>(device_->host_address(handle))) {}
+        host_(static_cast<char*>(device_->host_address(handle))) {
+    device_->used_bytes_ += bytes_;
+  }
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
@@ -72,7 +76,8 @@ class GroupDevice::Memory : public DeviceMemory {
     if (bytes_ == 0 && host_ != nullptr) device_->discard(handle_);
     if (bytes_ == 0) return;
     const std::scoped_lock lock(device_->pool_mutex_);
-    if (device_->pooled_bytes_ + bytes_ > device_->memory_bytes / 4) device_->empty_pool();
+    device_->used_bytes_ -= bytes_;
+    if (device_->pooled_bytes_ + bytes_ > device_->memory_bytes_ / 4) device_->empty_pool();
     device_->pool_.emplace(bytes_, handle_);
     device_->pooled_bytes_ += bytes_;
   }
@@ -117,6 +122,29 @@ std::unique_ptr<DeviceMemory> GroupDevice::share(void* host, std::size_t bytes) 
   return handle == 0 ? nullptr : borrowed(handle);
 }
 
+void GroupDevice::set_memory(std::size_t bytes, std::size_t largest) {
+  memory_bytes_ = bytes;
+  largest_bytes_ = largest;
+  const char* setting = std::getenv("TREADLE_DEVICE_MEMORY");
+  if (setting == nullptr || *setting == 0) return;
+  const std::string_view text = setting;
+  std::uint32_t mebibytes = 0;
+  if (std::from_chars(text.begin(), text.end(), mebibytes).ptr != text.end() || mebibytes == 0)
+    throw Error(fmt::format("TREADLE_DEVICE_MEMORY is `{}`, and not a whole number of MiB", text));
+  memory_bytes_ = std::min(bytes, std::size_t{mebibytes} << 20);
+  is_capped_ = true;
+}
+
+bool GroupDevice::has_room(std::size_t bytes, std::size_t largest) const {
+  // The margin is for the driver and for scratch memory.
+  return used_bytes_ + bytes <= memory_bytes_ - memory_bytes_ / 16 && largest <= largest_bytes_;
+}
+
+Channel* GroupDevice::channel(std::size_t number) {
+  while (channels_.size() <= number) channels_.push_back(open_channel());
+  return channels_[number].get();
+}
+
 void GroupDevice::empty_pool() {
   for (const auto& block : pool_) discard(block.second);
   pool_.clear();
@@ -130,14 +158,18 @@ std::unique_ptr<DeviceMemory> GroupDevice::allocate(std::size_t bytes) {
     pooled_bytes_ -= size;
     return std::make_unique<Memory>(shared_from_this(), block.mapped(), size);
   }
-  Handle handle = reserve(size);
+  const auto take = [&] {
+    return is_capped_ && used_bytes_ + pooled_bytes_ + size > memory_bytes_ ? 0 : reserve(size);
+  };
+  Handle handle = take();
   if (handle == 0) {
     empty_pool();
     size = std::max<std::size_t>(bytes, 1);
-    handle = reserve(size);
+    handle = take();
   }
   if (handle == 0)
-    throw Error(fmt::format("out of memory on {}: cannot allocate {} bytes", name, bytes));
+    throw OutOfDeviceMemory(
+        fmt::format("out of memory on {}: cannot allocate {} bytes", name, bytes));
   return std::make_unique<Memory>(shared_from_this(), handle, size);
 }
 
@@ -177,7 +209,12 @@ void GroupDevice::launch(const Launch& launch) {
     const Argument& argument = launch.arguments[i];
     if (expected.is_array()) {
       const Use use = expected.role == Role::read ? Use::read : Use::modify;
-      words_.push_back({argument.array->on_device(*this, use).handle(), sizeof(Handle)});
+      const Handle memory =
+          (argument.window != nullptr ? *argument.window : argument.array->on_device(*this, use))
+              .handle();
+      words_.push_back(
+          {memory - (target.has_addresses() ? argument.first_byte : 0), sizeof(Handle)});
+      if (launch.takes_windows) words_.push_back({argument.first_byte / size_of(expected.type), 8});
     } else if (expected.role == Role::scratch) {
       scratch.push_back(allocate(scratch_bytes(launch, i, kernel.group_size) * groups));
       words_.push_back({scratch.back()->handle(), sizeof(Handle)});

@@ -3,6 +3,7 @@
 // on one queue.
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "runtime/device.hpp"
@@ -16,6 +17,8 @@ class GroupDevice : public Device,
   DeviceAllocator* allocator() override { return this; }
   std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) override;
   std::unique_ptr<DeviceMemory> share(void* host, std::size_t bytes) override;
+  bool has_room(std::size_t bytes, std::size_t largest) const override;
+  Channel* channel(std::size_t number) override;
   void launch(const Launch& launch) override;
   Reports finish() override;
 
@@ -46,15 +49,17 @@ class GroupDevice : public Device,
   virtual void download(Handle memory, std::size_t first, void* host, std::size_t bytes) = 0;
   virtual void clear(Handle memory, std::size_t bytes) = 0;
   virtual void copy(Handle target, Handle source, std::size_t bytes) = 0;
+  virtual std::unique_ptr<Channel> open_channel() = 0;
   virtual Occupancy occupancy(const Launch& launch) = 0;
   virtual void start(const Launch& launch, std::int64_t groups, std::size_t on_chip_bytes,
                      std::span<Word> words) = 0;
 
   std::unique_ptr<DeviceMemory> borrowed(Handle memory);
+  /// `largest` is for one array. `TREADLE_DEVICE_MEMORY` may lower both.
+  void set_memory(std::size_t bytes, std::size_t largest);
   /// Of the kernels' Status. The first use makes it.
   Handle status();
 
-  std::size_t memory_bytes = 0;
   std::size_t launched_on_chip_bytes = 0;  ///< of the last launch, beside its kernel's own
 
  private:
@@ -63,6 +68,11 @@ class GroupDevice : public Device,
   void reset_status();
   void empty_pool();
 
+  std::size_t memory_bytes_ = 0;
+  std::size_t largest_bytes_ = 0;
+  bool is_capped_ = false;
+  std::atomic<std::size_t> used_bytes_ = 0;
+  std::vector<std::unique_ptr<Channel>> channels_;
   std::mutex pool_mutex_;
   std::multimap<std::size_t, Handle> pool_;
   std::size_t pooled_bytes_ = 0;

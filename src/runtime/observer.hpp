@@ -4,12 +4,23 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace treadle::runtime {
 
 struct Launch;
 
 enum class Activity { upload, download, copy, fill, wait, compile };
+
+/// What one device did for a launch that ran in pieces, by the `host_clock`.
+struct Piece {
+  std::string track;
+  std::optional<Activity> activity;  ///< none for the kernel
+  double begin;
+  double end;
+  std::size_t bytes = 0;
+};
 
 class Observer {
  public:
@@ -22,6 +33,9 @@ class Observer {
   /// failure.
   virtual void perform(Activity activity, std::size_t bytes, const std::function<void()>& work) = 0;
   virtual void launch(const Launch& launch, const std::function<void()>& finish) = 0;
+  /// So does this, and nothing else is observed meanwhile.
+  virtual void launch_in_pieces(const Launch& launch,
+                                const std::function<std::vector<Piece>()>& work) = 0;
 };
 
 template <class Work>

@@ -18,6 +18,7 @@ namespace {
 using runtime::Offer;
 
 constexpr int max_threads = 1024;
+constexpr std::size_t max_members = 16;
 constexpr const char* interpreter = "the reference interpreter";
 
 struct BackEnd {
@@ -80,9 +81,43 @@ Choice named_device(const std::string& name) {
   throw Error(fmt::format("the device `{}` is not available: {}", name, reason));
 }
 
+std::vector<std::string> parts_of(const std::string& names) {
+  std::vector<std::string> parts(1);
+  for (const char letter : names)
+    letter == '+' ? void(parts.emplace_back()) : parts.back().push_back(letter);
+  return parts;
+}
+
+/// Every GPU once, and the CPU. OpenCL on the CPU would only take its cores.
+std::vector<std::string> names_of_all() {
+  std::vector<std::string> names;
+  for (const BackEnd& back_end : back_ends) {
+    if (back_end.name == "opencl" && !may_have_gpu()) continue;
+    const bool has_cuda = !names.empty();
+    for (const Offer& offer : offers_of(back_end)) {
+      const bool is_known = has_cuda && offer.description.find("NVIDIA") != std::string::npos;
+      if (offer.is_available && offer.is_gpu && !is_known) names.push_back(offer.name);
+    }
+  }
+  names.emplace_back("cpu");
+  return names;
+}
+
+/// The first member should be the one that is best alone.
+int precedence(const Device& device) {
+  const Target& target = device.backend()->target;
+  return !target.has_groups() ? 1 : target.max_team_size > 1 ? 0 : 2;
+}
+
 }  // namespace
 
 bool Device::is_name(const std::string& name) {
+  if (name == "all") return true;
+  if (const std::vector<std::string> parts = parts_of(name); parts.size() > 1) {
+    return std::ranges::all_of(parts, [](const std::string& part) {
+      return part != "all" && part != "auto" && part != "ref" && is_name(part);
+    });
+  }
   const std::string kind = name.substr(0, name.find(':'));
   const std::string detail = name.substr(std::min(name.size(), kind.size() + 1));
   if (kind == name)
@@ -139,6 +174,49 @@ Device Device::open(const std::string& name, int threads) {
   if (!is_name(name)) throw Error(fmt::format("there is no device `{}`", name));
   if (threads < 0 || threads > max_threads)
     throw Error(fmt::format("there can be 1 to {} threads, not {}", max_threads, threads));
+  return name == "all" || name.find('+') != std::string::npos ? open_several(name, threads)
+                                                              : open_one(name, threads, 0);
+}
+
+std::vector<Device> Device::members() const {
+  std::vector<Device> all = is_several() ? members_ : std::vector{*this};
+  for (Device& member : all) member.uses_vendor_ = uses_vendor_;
+  return all;
+}
+
+Device Device::open_several(const std::string& names, int threads) {
+  const std::vector<std::string> parts = names == "all" ? names_of_all() : parts_of(names);
+  if (parts.size() == 1) return open_one(parts[0], threads, 0);
+  if (parts.size() > max_members)
+    throw Error(fmt::format("at most {} devices can share a loop", max_members));
+  const auto cpus = static_cast<int>(std::ranges::count_if(
+      parts, [](const std::string& part) { return part.starts_with("cpu"); }));
+  if (threads == 0 && cpus > 0) {
+    // A core of every eight, and two at most, is left to feed each other device.
+    const int cores = runtime::cpu::core_count();
+    const int feeding = std::min(cores / 8, 2) * (static_cast<int>(parts.size()) - cpus);
+    threads = std::max(std::max(cores - feeding, cores / 2) / cpus, 1);
+  }
+  std::vector<Device> members;
+  for (const std::string& part : parts) {
+    Device member =
+        open_one(part, threads, part.starts_with("cpu") ? static_cast<int>(members.size()) : 0);
+    if (std::ranges::count(members, member.backend(), &Device::backend) > 0)
+      throw Error(fmt::format("`{}` names {} twice", names, member.name()));
+    members.push_back(std::move(member));
+  }
+  std::ranges::stable_sort(members, {}, precedence);
+  Device device = members[0];
+  for (const Device& member : std::span(members).subspan(1)) {
+    device.name_ += "+" + member.name();
+    device.description_ += " + " + member.description();
+  }
+  device.members_ = std::move(members);
+  return device;
+}
+
+/// CPU devices that are alike but for `twin` have threads of their own.
+Device Device::open_one(const std::string& name, int threads, int twin) {
   Device device;
   const char* no_vendor = std::getenv("TREADLE_NO_VENDOR");
   device.uses_vendor_ =
@@ -147,14 +225,15 @@ Device Device::open(const std::string& name, int threads) {
   device.description_ = interpreter;
   if (name == "ref") return device;
   // Devices stay open to the end, so that no driver is shut down under a value that uses it.
-  static auto& opened = *new std::map<std::pair<Choice, int>, std::shared_ptr<runtime::Device>>;
+  static auto& opened =
+      *new std::map<std::tuple<Choice, int, int>, std::shared_ptr<runtime::Device>>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   static auto& chosen = *new std::map<std::string, Choice>;
   if (!chosen.contains(name))
     chosen.emplace(name, name == "auto" ? best_device() : named_device(name));
   const Choice choice = chosen.at(name);
-  auto& backend = opened[{choice, choice.back_end->name == "cpu" ? threads : 0}];
+  auto& backend = opened[{choice, choice.back_end->name == "cpu" ? threads : 0, twin}];
   if (!backend) backend = choice.back_end->open(choice.number, threads);
   device.name_ = backend->name;
   device.description_ = backend->description;

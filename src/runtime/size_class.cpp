@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "runtime/device.hpp"
+
 namespace treadle::runtime {
 namespace {
 
@@ -32,7 +34,8 @@ void add_sizes(const std::string& name, const Type& type, const Value& value, Si
 }  // namespace
 
 std::string tuning_name(const treadle::Device& device) {
-  return device.description() + (device.uses_vendor() ? "" : ", no vendor libraries");
+  return (device.backend() ? device.backend()->description : device.description()) +
+         (device.uses_vendor() ? "" : ", no vendor libraries");
 }
 
 Sizes sizes_of(const Interface& interface, const Arguments& arguments) {

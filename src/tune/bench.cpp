@@ -53,6 +53,12 @@ class LoopClock final : public runtime::Observer {
     finish();
     seconds_[launch.kernel.place] += runtime::host_clock() - begin;
   }
+  void launch_in_pieces(const runtime::Launch& launch,
+                        const std::function<std::vector<runtime::Piece>()>& work) override {
+    const double begin = runtime::host_clock();
+    work();
+    seconds_[launch.kernel.place] += runtime::host_clock() - begin;
+  }
 
  private:
   runtime::Device& device_;

@@ -10,6 +10,8 @@ namespace treadle::tune {
 Report tune(const driver::Home& home, const Signature& function, const Arguments& arguments,
             const Device& device, const Settings& settings) {
   if (!device.backend()) throw Error("the reference interpreter has nothing to tune");
+  if (device.is_several())
+    throw Error("tune one device at a time: several use what was found for the first of them");
   if (home.tuning_path.empty())
     throw Error("a tuning cannot be saved, as neither XDG_DATA_HOME nor HOME names a folder");
   // What would keep the result from being saved is found before the search.

@@ -23,6 +23,14 @@ typedef double f64;
 #define REPORTER INLINE
 #define GLOBAL __global
 #define ON_CHIP_PARAMETER , __local u64* on_chip
+// An array's memory may hold only the elements from some first one on.
+#ifdef HAS_WINDOWS
+#define WINDOW(array) , const i64 first_of_##array
+#define SHIFT_WINDOW(array) array -= first_of_##array
+#else
+#define WINDOW(array)
+#define SHIFT_WINDOW(array)
+#endif
 #define rarely(condition) (condition)
 #define inf_f32 INFINITY
 #define inf_f64 ((f64)INFINITY)

@@ -28,6 +28,23 @@ void join(Combine combine, T* target, const T* source, std::size_t count) {
 
 }  // namespace
 
+void fill_with_identity(const KernelArgument& argument, void* memory, std::size_t bytes) {
+  visit_scalar(argument.type, [&](auto zero) {
+    using T = decltype(zero);
+    std::fill_n(static_cast<T*>(memory), bytes / sizeof(T), from_bits<T>(argument.identity));
+  });
+}
+
+void join_into(const KernelArgument& argument, void* target, const void* source,
+               std::size_t bytes) {
+  visit_scalar(argument.type, [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (sizeof(T) >= 4)
+      join(argument.combine, static_cast<T*>(target), static_cast<const T*>(source),
+           bytes / sizeof(T));
+  });
+}
+
 PrivateCopies::PrivateCopies(const KernelArgument& argument, Buffer& array, int threads)
     : argument_(argument),
       array_(array.on_host(Use::modify)),
@@ -41,25 +58,18 @@ PrivateCopies::PrivateCopies(const KernelArgument& argument, Buffer& array, int 
 
 void* PrivateCopies::start(int thread) {
   if (thread == 0) return array_;
-  visit_scalar(argument_.type, [&](auto zero) {
-    using T = decltype(zero);
-    std::fill_n(static_cast<T*>(memory_[thread]), count_, from_bits<T>(argument_.identity));
-  });
+  fill_with_identity(argument_, memory_[thread], count_ * size_of(argument_.type));
   return memory_[thread];
 }
 
 void PrivateCopies::merge(int thread, int threads) {
   const std::size_t first = count_ * thread / threads;
   const std::size_t count = count_ * (thread + 1) / threads - first;
-  visit_scalar(argument_.type, [&](auto zero) {
-    using T = decltype(zero);
-    if constexpr (sizeof(T) >= 4) {
-      for (int other = 1; other < threads; ++other) {
-        join(argument_.combine, static_cast<T*>(array_) + first,
-             static_cast<const T*>(memory_[other]) + first, count);
-      }
-    }
-  });
+  const std::size_t size = size_of(argument_.type);
+  for (int other = 1; other < threads; ++other) {
+    join_into(argument_, static_cast<char*>(array_) + first * size,
+              static_cast<const char*>(memory_[other]) + first * size, count * size);
+  }
 }
 
 }  // namespace treadle::runtime::cpu

@@ -249,6 +249,8 @@ class CpuDevice : public Device {
 
 }  // namespace
 
+int core_count() { return omp_get_num_procs(); }
+
 std::vector<Offer> offers() {
   std::vector<Offer> all;
   for (const InstructionSet& set : instruction_sets()) {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "runtime/cache.hpp"
+#include "runtime/cuda/channel.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/stopwatch.hpp"
@@ -49,7 +50,7 @@ class CudaDevice : public GroupDevice {
     description = hardware_.description();
     target.dialect = Target::Dialect::cuda;
     target.warp = 32;
-    memory_bytes = hardware_.memory_bytes;
+    set_memory(hardware_.memory_bytes, hardware_.memory_bytes);
     check(driver().cuDevicePrimaryCtxRetain(&context_, hardware_.id), "start the device");
     check(current().cuStreamCreate(&side_stream_, non_blocking), "start the device");
     status();
@@ -61,6 +62,8 @@ class CudaDevice : public GroupDevice {
   }
 
   std::unique_ptr<DeviceMemory> adopt(std::uint64_t address) override { return borrowed(address); }
+
+  bool works_in_host_memory() const override { return false; }
 
   void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
 
@@ -175,6 +178,8 @@ class CudaDevice : public GroupDevice {
   void copy(Handle target, Handle source, std::size_t bytes) override {
     check(current().cuMemcpyDtoDAsync_v2(target, source, bytes, nullptr), "copy memory");
   }
+
+  std::unique_ptr<Channel> open_channel() override { return make_channel(context_); }
 
   static const CudaModule::Kernel& kernel_of(const Launch& launch) {
     return static_cast<CudaModule&>(launch.module).kernels[launch.number];

@@ -65,6 +65,8 @@ enum class FunctionAttribute : int {
   X(cuMemFree_v2, Address)                                                                        \
   X(cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, Object)                              \
   X(cuMemcpyDtoH_v2, void*, Address, std::size_t)                                                 \
+  X(cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, Object)                                    \
+  X(cuMemHostAlloc, void**, std::size_t, unsigned)                                                \
   X(cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, Object)                                  \
   X(cuMemsetD8Async, Address, unsigned char, std::size_t, Object)
 

@@ -13,6 +13,7 @@ class Buffers {
  public:
   Buffers(cl_context context, const Hardware& hardware);
 
+  bool shares() const { return shares_; }
   /// These two give null if they cannot.
   cl_mem make(std::size_t bytes);
   cl_mem wrap(void* host, std::size_t bytes);

@@ -38,7 +38,11 @@ class OpenclDevice : public GroupDevice {
     // On a CPU a group is one core, which gains nothing from barriers, and PoCL compiles those
     // under conditions wrongly, or in exponential time.
     target.max_team_size = hardware_.is_gpu() ? target.max_group_size : 1;
-    memory_bytes = hardware_.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
+    const auto memory_bytes = hardware_.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
+    // NVIDIA's driver states a quarter of its memory as the limit of a buffer, and gives more.
+    set_memory(memory_bytes, target.warp > 1
+                                 ? memory_bytes
+                                 : hardware_.number<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE));
     if (hardware_.has_f32(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
       options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     cl_int result = CL_SUCCESS;
@@ -47,6 +51,8 @@ class OpenclDevice : public GroupDevice {
     queue_.emplace(context_, hardware_.id);
     buffers_.emplace(context_, hardware_);
   }
+
+  bool works_in_host_memory() const override { return buffers_->shares(); }
 
   void synchronise() override { check(loader().clFinish(queue_->get()), "finish its work"); }
 
@@ -199,6 +205,10 @@ class OpenclDevice : public GroupDevice {
     check(loader().clEnqueueCopyBuffer(queue_->get(), object(source), object(target), 0, 0, bytes,
                                        0, nullptr, queue_->event()),
           "copy memory");
+  }
+
+  std::unique_ptr<Channel> open_channel() override {
+    return std::make_unique<QueueChannel>(context_, hardware_.id);
   }
 
   static const OpenclModule::Kernel& kernel_of(const Launch& launch) {

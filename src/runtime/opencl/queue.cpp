@@ -1,5 +1,6 @@
 #include "runtime/opencl/queue.hpp"
 
+#include <bit>
 #include <deque>
 
 namespace treadle::runtime::opencl {
@@ -61,6 +62,21 @@ void Queue::open(cl_command_queue_properties properties) {
 std::unique_ptr<Stopwatch> Queue::stopwatch() {
   open(CL_QUEUE_PROFILING_ENABLE);
   return std::make_unique<Events>(*this);
+}
+
+void QueueChannel::upload(DeviceMemory& memory, const void* host, std::size_t bytes) {
+  // A blocking write may return once the host's bytes are taken, before another queue can see them.
+  check(loader().clEnqueueWriteBuffer(queue_.get(), std::bit_cast<cl_mem>(memory.handle()),
+                                      CL_FALSE, 0, bytes, host, 0, nullptr, nullptr),
+        "copy to the device");
+  check(loader().clFinish(queue_.get()), "copy to the device");
+}
+
+void QueueChannel::download(DeviceMemory& memory, std::size_t first, void* host,
+                            std::size_t bytes) {
+  check(loader().clEnqueueReadBuffer(queue_.get(), std::bit_cast<cl_mem>(memory.handle()), CL_TRUE,
+                                     first, bytes, host, 0, nullptr, nullptr),
+        "copy from the device");
 }
 
 }  // namespace treadle::runtime::opencl

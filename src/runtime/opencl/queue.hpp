@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "runtime/observer.hpp"
+#include "runtime/device.hpp"
 #include "runtime/opencl/loader.hpp"
 
 namespace treadle::runtime::opencl {
@@ -28,6 +28,18 @@ class Queue {
   cl_device_id device_;
   cl_command_queue queue_ = nullptr;
   cl_event* event_ = nullptr;
+};
+
+/// A queue for copies alone.
+class QueueChannel : public Channel {
+ public:
+  QueueChannel(cl_context context, cl_device_id device) : queue_(context, device) {}
+
+  void upload(DeviceMemory& memory, const void* host, std::size_t bytes) override;
+  void download(DeviceMemory& memory, std::size_t first, void* host, std::size_t bytes) override;
+
+ private:
+  Queue queue_;
 };
 
 }  // namespace treadle::runtime::opencl
