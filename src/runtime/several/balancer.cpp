@@ -77,8 +77,8 @@ std::int64_t Balancer::piece_for(const State& worker, double now) const {
     are_all_known = are_all_known && other.rate > 0;
   }
   const double end = horizon(now, nullptr);
-  // The others could not make up for a device that has nearly all the speed, so it takes more.
-  const double part = !are_all_known ? 0.25 : own > 0.8 * all ? 0.8 : 0.4;
+  // A device that has nearly all the speed takes more, as the others could make up for little.
+  const double part = are_all_known && own > 0.9 * all ? 0.7 : 0.2;
   const double seconds =
       std::max((end - now) * part, std::min(end - now, (end - start_) * shortest_part));
   double rows = std::min(seconds, longest_piece) * worker.rate;

@@ -300,13 +300,16 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
     return starts.contains(array) ? starts.at(array) : Start::contents;
   };
   std::deque<Station> stations;
-  stations.emplace_back(lead_, launches[0], rows, start_of, [&](std::size_t slot) {
+  stations.emplace_back(lead_, lead_.name, launches[0], rows, start_of, [&](std::size_t slot) {
     return keeps_arrays &&
            belongs_on(lead_, part.kernel.arguments[slot], *part.arguments[slot].array);
   });
-  for (std::size_t guest = 0; guest < guests().size(); ++guest)
-    stations.emplace_back(*guests()[guest], launches[guest + 1], rows, start_of,
-                          [](std::size_t) { return false; });
+  for (const auto& guest : guests()) {
+    const bool has_twin = std::ranges::any_of(
+        stations, [&](const Station& other) { return other.device().name == guest->name; });
+    stations.emplace_back(*guest, has_twin ? fmt::format("{} #{}", guest->name, stations.size() + 1) : guest->name,
+                          launches[stations.size()], rows, start_of, [](std::size_t) { return false; });
+  }
 
   if (record.rates[0] == 0) record.rates[0] = record.alone;
   PiecesRun run;

@@ -65,10 +65,11 @@ bool Station::has_windows(const Device& device, const Launch& launch, const Rows
   return false;
 }
 
-Station::Station(Device& device, const Launch& launch, const RowsOfLaunch& rows,
+Station::Station(Device& device, std::string track, const Launch& launch, const RowsOfLaunch& rows,
                  const std::function<Start(const Buffer*)>& start_of,
                  const std::function<bool(std::size_t slot)>& keeps)
     : device_(device),
+      track_(std::move(track)),
       rows_(rows),
       arguments_(launch.arguments.begin(), launch.arguments.end()),
       launch_(launch) {
@@ -155,7 +156,7 @@ Reports Station::run(std::size_t number, Rows rows, std::vector<Piece>& pieces) 
     const double begin = host_clock();
     work();
     pieces.push_back(
-        {activity ? fmt::format("{} copies {}", device_.name, number + 1) : device_.name, activity,
+        {activity ? fmt::format("{} copies {}", track_, number + 1) : track_, activity,
          begin, host_clock(), bytes});
   };
   const Reach reach = rows_.reach(rows);

@@ -30,8 +30,8 @@ enum class Start { contents, zeros, undefined };
 
 class Station {
  public:
-  /// `launch` is the device's own. An array that `keeps` allows is used where it is, on the device.
-  Station(Device& device, const Launch& launch, const RowsOfLaunch& rows,
+  /// `track` names it on a timeline, and `launch` is the device's own. An array that `keeps` allows is used where it is, on the device.
+  Station(Device& device, std::string track, const Launch& launch, const RowsOfLaunch& rows,
           const std::function<Start(const Buffer*)>& start_of,
           const std::function<bool(std::size_t slot)>& keeps);
 
@@ -71,6 +71,7 @@ class Station {
   bool make_room(Room& room, const Windowed& array, Window window);
 
   Device& device_;
+  std::string track_;
   const RowsOfLaunch& rows_;
   std::vector<Argument> arguments_;
   Launch launch_;
