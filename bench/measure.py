@@ -140,8 +140,9 @@ def hardware(settings: Settings, device: str) -> list[str]:
 
 
 def require_device(settings: Settings, device: str) -> None:
-    if not hardware(settings, device):
-        raise AbsentError(f"this machine has no {device} device")
+    for member in device.split("+"):
+        if not hardware(settings, member):
+            raise AbsentError(f"this machine has no {member} device")
 
 
 def cpu_label(threads: int) -> str:

@@ -19,6 +19,7 @@ import linalg
 import maths
 import meanshift
 import overheads
+import several
 import skin
 import sparse
 import table
@@ -35,6 +36,7 @@ BENCHMARKS = [
     *linalg.BENCHMARKS,
     *sparse.BENCHMARKS,
     *hosts.BENCHMARKS,
+    *several.BENCHMARKS,
     *applications.benchmarks(),
 ]
 NAMES = list(dict.fromkeys(benchmark.name for benchmark in BENCHMARKS))

@@ -68,7 +68,8 @@ void expect_smooth(const Device& device, std::int32_t count) {
     reported += ended;
     EXPECT_EQ(all, count);
   }};
-  const Value result = Program::compile(works, "works.tdl").call("smooth", arguments, device, options);
+  const Value result =
+      Program::compile(works, "works.tdl").call("smooth", arguments, device, options);
   const auto out = result.fields()[0].elements<std::int32_t>();
   for (std::int32_t i = 0; i < count; ++i)
     ASSERT_EQ(out[i], std::max(i - 1, 0) + std::min(i + 1, count - 1)) << i;
@@ -87,7 +88,8 @@ void show_each_device(const Device& device) {
                                             counting(100'000), device, observe::Counted::none);
   std::set<int> tracks;
   for (const profile::Span& span : profile.spans) {
-    if (profile.sites[span.site].kind == profile::Kind::kernel && profile.tracks[span.track].is_device)
+    if (profile.sites[span.site].kind == profile::Kind::kernel &&
+        profile.tracks[span.track].is_device)
       tracks.insert(span.track);
   }
   EXPECT_EQ(tracks.size(), 2);
@@ -123,7 +125,8 @@ void run_in_little_memory(const Device& device) {
   const Program program = Program::compile(works, "works.tdl");
   // Any two of the three arrays fit.
   Arguments fitting = counting(400'000);
-  EXPECT_EQ(program.call("chain", fitting, device).elements<std::int64_t>()[0], 400'000LL * 400'000);
+  EXPECT_EQ(program.call("chain", fitting, device).elements<std::int64_t>()[0],
+            400'000LL * 400'000);
   Arguments large = counting(3'000'000);
   EXPECT_PRED_FORMAT2(IsSubstring, "cannot run in pieces, as the first index",
                       error_of([&] { program.call("scatter", large, device); }));

@@ -42,8 +42,9 @@ double ideal_end(const std::vector<Simulated>& devices) {
 }
 
 /// Gives the time of the end, and checks that every row is dealt once.
-double simulate(const std::vector<Simulated>& devices, bool knows_rates,
-                const std::function<bool(std::int64_t)>& may_cut = [](auto) { return true; }) {
+double simulate(
+    const std::vector<Simulated>& devices, bool knows_rates,
+    const std::function<bool(std::int64_t)>& may_cut = [](auto) { return true; }) {
   std::vector<Balancer::Worker> workers;
   using Event = std::pair<double, std::size_t>;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> free;
@@ -63,7 +64,9 @@ double simulate(const std::vector<Simulated>& devices, bool knows_rates,
     dealt = piece.end;
     EXPECT_TRUE(dealt == all_rows || may_cut(dealt));
     const Simulated& device = devices[number];
-    free.emplace(device.time_of(device.rows_by(now + cost_of_a_piece) + static_cast<double>(piece.count())), number);
+    free.emplace(
+        device.time_of(device.rows_by(now + cost_of_a_piece) + static_cast<double>(piece.count())),
+        number);
   }
   EXPECT_EQ(dealt, all_rows);
   return end;

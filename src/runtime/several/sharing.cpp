@@ -307,8 +307,9 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
   for (const auto& guest : guests()) {
     const bool has_twin = std::ranges::any_of(
         stations, [&](const Station& other) { return other.device().name == guest->name; });
-    stations.emplace_back(*guest, has_twin ? fmt::format("{} #{}", guest->name, stations.size() + 1) : guest->name,
-                          launches[stations.size()], rows, start_of, [](std::size_t) { return false; });
+    stations.emplace_back(
+        *guest, has_twin ? fmt::format("{} #{}", guest->name, stations.size() + 1) : guest->name,
+        launches[stations.size()], rows, start_of, [](std::size_t) { return false; });
   }
 
   if (record.rates[0] == 0) record.rates[0] = record.alone;

@@ -155,9 +155,8 @@ Reports Station::run(std::size_t number, Rows rows, std::vector<Piece>& pieces) 
   const auto timed = [&](std::optional<Activity> activity, std::size_t bytes, const auto& work) {
     const double begin = host_clock();
     work();
-    pieces.push_back(
-        {activity ? fmt::format("{} copies {}", track_, number + 1) : track_, activity,
-         begin, host_clock(), bytes});
+    pieces.push_back({activity ? fmt::format("{} copies {}", track_, number + 1) : track_, activity,
+                      begin, host_clock(), bytes});
   };
   const Reach reach = rows_.reach(rows);
   std::vector<Argument> arguments = arguments_;

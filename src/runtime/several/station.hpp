@@ -30,7 +30,8 @@ enum class Start { contents, zeros, undefined };
 
 class Station {
  public:
-  /// `track` names it on a timeline, and `launch` is the device's own. An array that `keeps` allows is used where it is, on the device.
+  /// `track` names it on a timeline, and `launch` is the device's own. An array that `keeps` allows
+  /// is used where it is, on the device.
   Station(Device& device, std::string track, const Launch& launch, const RowsOfLaunch& rows,
           const std::function<Start(const Buffer*)>& start_of,
           const std::function<bool(std::size_t slot)>& keeps);
