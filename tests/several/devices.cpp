@@ -139,7 +139,7 @@ const bool are_added =
     add_device_tests("Several", "Stop", stop_every_device, {"cpu+cpu", "cuda+cpu"}) &&
     add_device_tests("SmallMemory", "Pieces", run_in_little_memory, with_own_memory);
 
-TEST(Several, Names) {
+TEST(SeveralDevices, Names) {
   for (const char* name : {"all", "cuda+cpu", "cuda:0+cuda:1+cpu:avx2"})
     EXPECT_TRUE(Device::is_name(name)) << name;
   for (const char* name : {"cpu+", "+cpu", "cpu+ref", "auto+cpu", "all+cpu", "cpu + cpu"})
