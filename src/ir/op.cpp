@@ -98,6 +98,7 @@ Bits integer_value(Op op, Scalar type, Bits a, Bits b, Bits c) {
     case Op::multiply_high:
       return has_sign ? static_cast<Bits>(static_cast<__int128>(signed_a) * signed_b >> width)
                       : static_cast<Bits>(static_cast<unsigned __int128>(a) * b >> width);
+    case Op::multiply_halves: return (a & UINT32_MAX) * (b & UINT32_MAX);
     case Op::dot_bytes:
     case Op::abs_diff_bytes:
     case Op::permute_bytes: return bytes_value(op, has_sign, a, b, c);

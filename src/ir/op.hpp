@@ -43,6 +43,7 @@ namespace treadle::ir {
   X(count_ones, pure, 1, same)                                                                    \
   X(leading_zeros, pure, 1, same)                                                                 \
   X(multiply_high, pure, 2, same)                                                                 \
+  X(multiply_halves, pure, 2, same)  /* u64: the product of the low 32 bits of each */            \
   X(dot_bytes, pure, 3, same)        /* two words of four bytes, signed if it is; an addend */    \
   X(abs_diff_bytes, pure, 2, same)   /* u32: the distance between each pair of bytes */           \
   X(permute_bytes, pure, 3, same)    /* u32: low, high; 3 bits of each nibble choose a byte */    \

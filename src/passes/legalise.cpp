@@ -26,6 +26,7 @@ class Legaliser {
       before.may_wrap = ranges.may_wrap(id);
       if (node.operands.empty()) return;
       before.source = function[node.operands[0]].type;
+      before.first_operand = ranges[node.operands[0]];
       before.last_operand = ranges[node.operands.back()];
     });
   }
@@ -53,6 +54,7 @@ class Legaliser {
       const Scalar plain = integer_type(width_of(in_register(before.source)), false);
       return b.less(b.convert(plain, node.operands[0]), b.convert(plain, node.operands[1]));
     }
+    if (multiplies_halves(node, before)) return b.apply(Op::multiply_halves, node.operands);
     return type == Scalar::boolean ? id : integer(b, id, node, type, before);
   }
 
@@ -61,8 +63,18 @@ class Legaliser {
   struct Before {
     Scalar source = Scalar::boolean;
     bool may_wrap = false;
+    Range first_operand;
     Range last_operand;
   };
+
+  /// SIMD units multiply 32 bits into 64 in one step, and 64 bits in several.
+  bool multiplies_halves(const Node& node, const Before& before) const {
+    const auto is_half = [](Range range) {
+      return range.within(Range::of(Scalar::u32)) && range.high > UINT16_MAX;
+    };
+    return node.op == Op::multiply && node.type == Scalar::u64 && !target_.has_groups() &&
+           is_half(before.first_operand) && is_half(before.last_operand);
+  }
 
   static Id low_bits(Builder& b, Id value, int width) {
     return b.both(value, b.like(value, (std::int64_t{1} << width) - 1));
@@ -89,8 +101,21 @@ class Legaliser {
     return id;
   }
 
-  static Id conversion(Builder& b, const Node& node, Scalar type, const Before& before) {
+  /// The 64-bit integer whose low half `value` is, if it is one.
+  Id whole_of(Id value) const {
+    const Node& half = function_[value];
+    if (half.op != Op::convert || half.type != Scalar::u32) return Id::none;
+    const Scalar source = function_[half.operands[0]].type;
+    return is_integer(source) && size_of(source) == 8 ? half.operands[0] : Id::none;
+  }
+
+  Id conversion(Builder& b, const Node& node, Scalar type, const Before& before) const {
     const Id value = node.operands[0];
+    // A mask costs SIMD lanes less than packing them and spreading them again.
+    if (!target_.has_groups() && is_integer(type) && size_of(type) == 8) {
+      if (const Id whole = whole_of(value); whole != Id::none)
+        return low_bits(b, b.convert(type, whole), 32);
+    }
     if (type == Scalar::boolean) return b.not_equal(value, b.like(value, 0));
     if (before.source == Scalar::boolean) {
       return b.select(value, b.number(node.type, 1), b.number(node.type, 0));

@@ -8,6 +8,8 @@ template <> inline u64h widen(u32h x) { return (u64h)__builtin_ia32_pmovzxdq256(
 template <> inline i64h widen(u32h x) { return (i64h)widen<u64h>(x); }
 template <> inline f64h widen(f32h x) { return __builtin_ia32_cvtps2pd256(x); }
 
+INLINE u64h multiply_halves(u64h a, u64h b) { return (u64h)__builtin_ia32_pmuludq256((i32v)a, (i32v)b); }
+
 #define FLOAT_VECTOR_FUNCTIONS(V, s)                                                    \
   INLINE V float_sqrt(V x) { return __builtin_ia32_sqrtp##s##256(x); }                  \
   INLINE V float_round(V x) { return __builtin_ia32_roundp##s##256(x, 8); }             \

@@ -69,6 +69,7 @@ INLINE f32 rough_rsqrt(f32 x) { return rough_rsqrt(splat(x))[0]; }
 
 INLINE u32v rotate_left(u32v x, u32v n) { return (u32v)__builtin_ia32_prolvd512_mask((i32v)x, (i32v)n, i32v{}, -1); }
 INLINE u32v leading_zeros(u32v x) { return (u32v)__builtin_ia32_vplzcntd_512_mask((i32v)x, i32v{}, -1); }
+INLINE u64h multiply_halves(u64h a, u64h b) { return (u64h)__builtin_ia32_pmuludq512_mask((i32v)a, (i32v)b, Longs{}, -1); }
 INLINE i32v lane_rank(Mask m) { return __builtin_ia32_expandsi512_mask(lane_index(), i32v{}, m.bits); }
 
 // The instruction gives the most negative value for NaN and for all that is out of range.

@@ -75,7 +75,7 @@ template <class H> INLINE Pair<H> lane_scan(Pair<H> v) {
   }
 BY_LANE(float_sqrt) BY_LANE(float_round) BY_LANE(float_floor) BY_LANE(float_ceil)
 BY_LANE(float_trunc) BY_LANE(float_fma) BY_LANE(float_remainder) BY_LANE(count_ones)
-BY_LANE(leading_zeros) BY_LANE(multiply_high)
+BY_LANE(leading_zeros) BY_LANE(multiply_high) BY_LANE(multiply_halves)
 
 #define EXTREME(name)                                                  \
   template <class H> INLINE Pair<H> name(Pair<H> a, Pair<H> b) {       \

@@ -62,6 +62,7 @@ FLOAT_FUNCTIONS(f32, f) FLOAT_FUNCTIONS(f64, )
   INLINE T rotate_left(T x, T n) { return (U)x << (n & (width - 1)) | (U)x >> (-n & (width - 1)); }
 BIT_FUNCTIONS(i32, u32, i64, 32, ) BIT_FUNCTIONS(u32, u32, u64, 32, )
 BIT_FUNCTIONS(i64, u64, __int128, 64, l) BIT_FUNCTIONS(u64, u64, unsigned __int128, 64, l)
+INLINE u64 multiply_halves(u64 a, u64 b) { return (u64)(u32)a * (u32)b; }
 
 // The ways to accumulate.
 #define COMBINE(name, joined)                                                                \
