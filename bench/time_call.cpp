@@ -41,6 +41,7 @@ struct Request {
   int calls = 5;
   bool no_vendor = false;
   bool transfers = false;
+  bool pins = false;
 };
 
 void save(const Value& value, const std::string& path) {
@@ -63,6 +64,14 @@ void run(const Request& request) {
   Call timed(request.call);
   for (const Words& maker : request.makers) {
     timed.arguments[maker.at(0)] = Call({maker.begin() + 1, maker.end()}).on(device);
+  }
+
+  std::vector<std::shared_ptr<void>> pins;
+  for (auto& [name, argument] : timed.arguments) {
+    constexpr std::size_t least_pinned = 1 << 20;  // smaller arrays may share a page
+    if (!request.pins || argument.is_record() || argument.count() < least_pinned) continue;
+    pins.push_back(device.pin(argument.mutable_bytes(),
+                              argument.parts().count() * size_of(argument.scalar())));
   }
 
   Value result = timed.on(device);
@@ -109,6 +118,7 @@ int main(int argc, char** argv) {
   app.add_flag("--no-vendor", request.no_vendor, "As for `treadle run`");
   app.add_flag("--transfers", request.transfers,
                "Arguments start on the host, and the result ends there");
+  app.add_flag("--pin", request.pins, "Large arguments that are only read are in pinned memory");
   app.add_option("--calls", request.calls, "Timed calls, after one that compiles (default: 5)")
       ->check(CLI::Range(1, 1000000));
   CLI11_PARSE(app, argc, argv);

@@ -123,11 +123,35 @@ def time_peer(
     return best_seconds(partial(peer, *map(c_argument, arguments)), calls)
 
 
-def checked_seconds(settings: Settings, device: str, work: Work) -> float:
+def seconds_of(
+    settings: Settings, device: str, words: Words, check: Check, calls: int = 3
+) -> float:
     threads, clock = (1, "processor") if device == "cpu" else (0, "best")
-    seconds, result = time_treadle(settings, device, threads, work.calls, work.words, clock)
-    work.check(result)
+    seconds, result = time_treadle(settings, device, threads, calls, words, clock)
+    check(result)
     return seconds
+
+
+def checked_seconds(settings: Settings, device: str, work: Work) -> float:
+    return seconds_of(settings, device, work.words, work.check, work.calls)
+
+
+@dataclass(frozen=True)
+class Pace:
+    label: str
+    seconds: Figure
+    has_transfers: bool = False
+
+
+def paces(settings: Settings, device: str, words: Words, check: Check) -> Iterator[Pace]:
+    """One core, or a GPU with the arrays on it and then with them in pinned memory."""
+
+    def timed(*options: str) -> Figure:
+        return attempt(seconds_of, settings, device, [*words, *options], check)
+
+    yield Pace(cpu_label(1) if device == "cpu" else device, timed())
+    if device != "cpu" and hardware(settings, device):
+        yield Pace(f"{device}, with transfers", timed("--transfers", "--pin"), has_transfers=True)
 
 
 def copy_seconds(bytes_moved: int) -> float:

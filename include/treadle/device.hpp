@@ -44,6 +44,9 @@ class Device {
   Value borrow(const Type& type, std::uint64_t address, std::shared_ptr<void> lender = {}) const;
   /// Moves `array` to this CUDA device, where the caller may then change it.
   std::uint64_t address_of(Value& array) const;
+  /// Locks host memory in place until the result is dropped, so that a CUDA device copies borrowed
+  /// arrays there at its full rate. Other devices need none of it, and give null.
+  std::shared_ptr<void> pin(void* address, std::size_t bytes) const;
   /// Waits for all the work on the device, that of other libraries too.
   void synchronise() const;
   /// That of the first member. Null for the reference interpreter.

@@ -102,6 +102,8 @@ class Device {
   virtual void interrupt() {}
   /// Memory at an address that another library allocated. Null if the device has no addresses.
   virtual std::unique_ptr<DeviceMemory> adopt(std::uint64_t) { return nullptr; }
+  /// As `treadle::Device::pin`.
+  virtual std::shared_ptr<void> pin(void*, std::size_t) { return nullptr; }
   /// One of a few, which the device keeps. Null if it has no memory of its own.
   virtual Channel* channel(std::size_t) { return nullptr; }
   /// Whether it is a processor of the host's, with large arrays left in the host's memory.

@@ -166,6 +166,10 @@ Device Device::without_vendor() const {
   return device;
 }
 
+std::shared_ptr<void> Device::pin(void* address, std::size_t bytes) const {
+  return backend_ && bytes > 0 ? backend_->pin(address, bytes) : nullptr;
+}
+
 void Device::synchronise() const {
   if (backend_) backend_->synchronise();
 }

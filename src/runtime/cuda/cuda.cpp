@@ -63,6 +63,14 @@ class CudaDevice : public GroupDevice {
 
   std::unique_ptr<DeviceMemory> adopt(std::uint64_t address) override { return borrowed(address); }
 
+  std::shared_ptr<void> pin(void* address, std::size_t bytes) override {
+    constexpr unsigned for_every_context = 1;
+    check(current().cuMemHostRegister_v2(address, bytes, for_every_context), "pin memory");
+    return {address, [this, alive = shared_from_this()](void* pinned) {
+              current().cuMemHostUnregister(pinned);
+            }};
+  }
+
   bool works_in_host_memory() const override { return false; }
 
   void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
@@ -165,6 +173,18 @@ class CudaDevice : public GroupDevice {
 
   void upload(Handle memory, const void* host, std::size_t bytes) override {
     check(current().cuMemcpyHtoDAsync_v2(memory, host, bytes, nullptr), "copy to the device");
+    // The driver stages other memory before it returns, but reads pinned memory later.
+    if (is_pinned(host)) check(driver().cuStreamSynchronize(nullptr), "copy to the device");
+  }
+
+  static bool is_pinned(const void* host) {
+    int memory_type_attribute = 2;
+    unsigned memory_type = 0;
+    void* answer = &memory_type;
+    check(driver().cuPointerGetAttributes(1, &memory_type_attribute, &answer,
+                                          reinterpret_cast<Address>(host)),
+          "look up an address");
+    return memory_type != 0;
   }
 
   void download(Handle memory, std::size_t first, void* host, std::size_t bytes) override {

@@ -67,6 +67,9 @@ enum class FunctionAttribute : int {
   X(cuMemcpyDtoH_v2, void*, Address, std::size_t)                                                 \
   X(cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, Object)                                    \
   X(cuMemHostAlloc, void**, std::size_t, unsigned)                                                \
+  X(cuMemHostRegister_v2, void*, std::size_t, unsigned)                                           \
+  X(cuMemHostUnregister, void*)                                                                   \
+  X(cuPointerGetAttributes, unsigned, int*, void**, Address)                                      \
   X(cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, Object)                                  \
   X(cuMemsetD8Async, Address, unsigned char, std::size_t, Object)
 
