@@ -24,6 +24,12 @@ void note(std::string_view line) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
+std::string csv_cell(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char each : text) cell.append(each == '"' ? 2 : 1, each);
+  return text.find_first_of(",;\"\r\n") == text.npos ? cell : '"' + cell + '"';
+}
+
 void require_outputs(const std::vector<std::string>& paths,
                      const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;

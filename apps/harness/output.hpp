@@ -13,6 +13,10 @@ void print(std::string_view text);
 /// Writes a line to standard error.
 void note(std::string_view line);
 
+/// The user's text as one cell of a CSV file. A leading apostrophe keeps a spreadsheet from taking
+/// it for a formula.
+std::string csv_cell(std::string_view text);
+
 /// Call before computing, and write afterwards with `write_file` (base/files.hpp). Throws unless
 /// each path can be written, no two are the same file, and none is one of `inputs`.
 void require_outputs(const std::vector<std::string>& paths,

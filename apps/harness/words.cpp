@@ -1,0 +1,64 @@
+#include "harness/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "formats/numbers.hpp"
+#include "formats/table.hpp"
+
+namespace treadle::harness {
+
+WordLines::WordLines(std::string_view text, std::string origin)
+    : rest_(text), origin_(std::move(origin)) {
+  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+  if (rest_.find('\0') != std::string_view::npos)
+    throw Error(fmt::format("{} has zero bytes, so it is not UTF-8 text", origin_));
+}
+
+bool WordLines::next() {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  words_.clear();
+  while (words_.empty() && !rest_.empty()) {
+    ++line_;
+    const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+    const auto* mark = std::find(rest_.begin(), end, '#');
+    comment_ = {std::min(mark + 1, end), end};
+    for (const auto* at = rest_.begin(); (at = std::find_if_not(at, mark, is_blank)) != mark;) {
+      const auto* after = std::find_if(at, mark, is_blank);
+      words_.emplace_back(at, after);
+      at = after;
+    }
+    rest_ = {end, rest_.end()};
+    if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+  }
+  return !words_.empty();
+}
+
+std::string WordLines::quoted() const {
+  return formats::quote(fmt::format("{}", fmt::join(words_, " ")));
+}
+
+double WordLines::number(std::size_t word, std::string_view what) const {
+  const std::optional<Bits> bits = formats::try_number(words_.at(word), Scalar::f64);
+  if (!bits || !std::isfinite(std::bit_cast<double>(*bits)))
+    fail(fmt::format("the {} is {}, which is not a number", what, formats::quote(words_[word])));
+  return std::bit_cast<double>(*bits);
+}
+
+std::int64_t WordLines::whole(std::size_t word, std::string_view what, std::int64_t least,
+                              std::int64_t most) const {
+  const std::optional<Bits> bits = formats::try_number(words_.at(word), Scalar::i64);
+  const auto value = static_cast<std::int64_t>(bits.value_or(0));
+  if (!bits || value < least || value > most) {
+    fail(fmt::format("the {} is {}, which is not a whole number from {} to {}", what,
+                     formats::quote(words_[word]), least, most));
+  }
+  return value;
+}
+
+void WordLines::fail(std::string_view cause) const { formats::refuse_row(origin_, line_, cause); }
+
+}  // namespace treadle::harness
