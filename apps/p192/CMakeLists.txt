@@ -1,0 +1,1 @@
+treadle_component(p192 treadle_harness)
