@@ -1,0 +1,1 @@
+treadle_component(dedup treadle_harness)
