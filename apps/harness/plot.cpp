@@ -73,8 +73,8 @@ std::vector<double> multiples(const Axis& axis, double step) {
   return values;
 }
 
-std::vector<double> ticks(const Axis& axis) {
-  const double least_step = (axis.high - axis.low) / 7;
+std::vector<double> ticks(const Axis& axis, double most = 7) {
+  const double least_step = (axis.high - axis.low) / most;
   const double power = std::pow(10, std::floor(std::log10(least_step)));
   for (const double factor : {1, 2, 5}) {
     if (factor * power >= least_step) return multiples(axis, factor * power);
@@ -107,7 +107,7 @@ void draw_cells(Canvas& canvas, const Box& box, const Heatmap& map, const Axis& 
       const double mean = total / static_cast<double>((bottom - top) * (right - left));
       const Box pixel{box.left + x, box.top + y, 1, 1};
       if (map.signed_limit > 0 && std::isfinite(mean)) {
-        canvas.fill(pixel, signed_colour_at(mean / map.signed_limit));
+        canvas.fill(pixel, signed_colour_at((mean - map.signed_centre) / map.signed_limit));
       } else if (has_colour(mean)) {
         canvas.fill(pixel, colour_at(share_of(scale, std::log10(mean))));
       }
@@ -133,7 +133,7 @@ void draw_frame(Canvas& canvas, const Box& box) {
 Point point(int x, int y) { return {x + 0.5, y + 0.5}; }
 
 void draw_across(Canvas& canvas, const Box& box, const Axis& across) {
-  for (const double tick : ticks(across)) {
+  for (const double tick : ticks(across, std::clamp(box.width / 50.0, 1.0, 7.0))) {
     const int x = box.left + pixel_of(across, tick, box.width);
     canvas.fill({x, box.bottom(), 1, tick_length}, ink);
     canvas.write(fmt::format("{:g}", tick), point(x, box.bottom() + 20), {.size = 12});
@@ -143,7 +143,7 @@ void draw_across(Canvas& canvas, const Box& box, const Axis& across) {
 
 void draw_axes(Canvas& canvas, const Box& box, const Axis& across, const Axis& down) {
   draw_across(canvas, box, across);
-  for (const double tick : ticks(down)) {
+  for (const double tick : ticks(down, std::clamp(box.height / 25.0, 1.0, 7.0))) {
     const int y = box.top + pixel_of(down, tick, box.height);
     canvas.fill({box.left - tick_length, y, tick_length, 1}, ink);
     canvas.write(fmt::format("{:g}", tick), point(box.left - 12, y), {.size = 12, .anchor = 1});
@@ -172,7 +172,8 @@ void draw_scale(Canvas& canvas, const Box& box, const Axis& scale) {
 }
 
 void draw_signed_scale(Canvas& canvas, const Box& box, const Heatmap& map) {
-  const Axis scale{map.value_label, -map.signed_limit, map.signed_limit};
+  const Axis scale{map.value_label, map.signed_centre - map.signed_limit,
+                   map.signed_centre + map.signed_limit};
   draw_frame(canvas, box);
   for (int y = 0; y < box.height; ++y)
     canvas.fill({box.left, box.top + y, box.width, 1}, signed_colour_at(1 - 2.0 * y / box.height));
@@ -264,6 +265,15 @@ void draw_curves(Canvas& canvas, const Box& box, const LogChart& chart, const Ax
   }
 }
 
+/// The largest box in the middle of `panel` with the proportions of the axes.
+Box to_scale(const Box& panel, const Axis& across, const Axis& down) {
+  const double ratio = (across.high - across.low) / (down.high - down.low);
+  const int width = std::clamp(static_cast<int>(panel.height * ratio), 1, panel.width);
+  const int height = std::clamp(static_cast<int>(panel.width / ratio), 1, panel.height);
+  return {panel.left + (panel.width - width) / 2, panel.top + (panel.height - height) / 2, width,
+          height};
+}
+
 int columns_for(std::size_t panels) {
   if (panels == 0 || panels > Figure::max_panels) {
     throw Error(fmt::format("a picture holds 1 to {} plots, not {}", Figure::max_panels, panels));
@@ -338,16 +348,17 @@ void Figure::add(const LogChart& chart) {
 }
 
 void Figure::add(const Heatmap& map) {
-  const Box box = next_panel();
+  const Box panel = next_panel();
+  const Box box = map.is_to_scale ? to_scale(panel, map.across, map.down) : panel;
   const Axis scale = colour_scale(map);
   draw_frame(canvas_, box);
   draw_cells(canvas_, box, map, scale);
   draw_rules(canvas_, box, map);
   draw_axes(canvas_, box, map.across, map.down);
   if (map.signed_limit > 0) {
-    draw_signed_scale(canvas_, {box.right() + 24, box.top, 22, box.height}, map);
+    draw_signed_scale(canvas_, {box.right() + 24, panel.top, 22, panel.height}, map);
   } else if (std::any_of(map.values.begin(), map.values.end(), has_colour)) {
-    draw_scale(canvas_, {box.right() + 24, box.top, 22, box.height}, scale);
+    draw_scale(canvas_, {box.right() + 24, panel.top, 22, panel.height}, scale);
   }
   const int middle = box.left + box.width / 2;
   draw_caption(canvas_, map.title, point(middle, box.top - 28), 15);

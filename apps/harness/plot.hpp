@@ -27,6 +27,8 @@ struct Heatmap {
   std::vector<double> rules;   ///< places on `down` to mark with a dashed line
   /// Colours both signs instead, linearly from blue to red, and saturates at this size.
   double signed_limit = 0;
+  double signed_centre = 0;  ///< the value that is white then
+  bool is_to_scale = false;  ///< whether a unit is as long on both axes
 };
 
 struct Curve {

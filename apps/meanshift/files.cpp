@@ -10,33 +10,14 @@
 #include "formats/numbers.hpp"
 #include "harness/options.hpp"
 #include "harness/output.hpp"
+#include "harness/pictures.hpp"
 
 namespace treadle::meanshift {
 namespace {
 
 namespace fs = std::filesystem;
-
-const formats::Format& picture_format(const std::string& path) {
-  const formats::Format* format = formats::find_format(path);
-  if (format == nullptr || !format->is_typed) {
-    throw Error(
-        fmt::format("{}: the name must end in that of an image format, such as .png, .jpg "
-                    "or .tif, or in .npy",
-                    path));
-  }
-  return *format;
-}
-
-/// `place` itself, or if that is a folder, `name` in it.
-std::string path_in(const std::string& place, const fs::path& name, std::size_t inputs) {
-  std::error_code absent;
-  if (fs::is_directory(place, absent)) return place / name;
-  if (place.ends_with('/') || (inputs > 1 && !place.empty())) {
-    throw Error(fmt::format("cannot write {} into {}: there is no such folder",
-                            inputs > 1 ? fmt::format("{} files", inputs) : name.string(), place));
-  }
-  return place;
-}
+using harness::path_in;
+using harness::picture_format;
 
 std::string array_name(const std::string& picture, std::string_view kind) {
   return fmt::format("{}_{}.npy", fs::path(picture).stem().string(), kind);
@@ -80,9 +61,7 @@ std::vector<Job> plan_jobs(const std::vector<std::string>& inputs, const Job& wa
 }
 
 Value parse_picture(std::string_view contents, const std::string& path) {
-  const Type any_picture{
-      .kind = Type::Kind::parameter, .shape = {any_size, any_size, any_size}, .name = "T"};
-  const Value picture = picture_format(path).read(contents, any_picture, path);
+  const Value picture = picture_format(path).read(contents, harness::any_picture(), path);
   if (picture.is_complex() || picture.scalar() != Scalar::u8) {
     throw Error(fmt::format("{}: its samples are {}, and mean shift takes 8 bits; convert it first",
                             path, picture.type().element().spelling()));
