@@ -1,0 +1,1 @@
+treadle_component(dic treadle_harness)
