@@ -76,6 +76,13 @@ def call(settings: Settings, application: str, function: str, **arguments: objec
     return [program, function, *assignments(arguments)]
 
 
+def agrees_mostly(result: Array, expected: Array, tolerance: float, share: float) -> None:
+    """For results in which rounding may tip a few elements over. NaN agrees with NaN."""
+    close = np.isclose(result.astype(np.float32), expected, 0, tolerance, equal_nan=True).mean()
+    if close < share:
+        raise ValueError(f"wrong result: only {close:.4%} of the elements are close")
+
+
 def best_seconds(work: Callable[[], object], calls: int = 3) -> float:
     """The least processor seconds of a few calls. None starts after a second has gone."""
     best, spent = math.inf, 0.0

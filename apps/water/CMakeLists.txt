@@ -1,0 +1,1 @@
+treadle_component(water treadle_harness)
