@@ -1,0 +1,1 @@
+treadle_component(nowcast treadle_harness)
