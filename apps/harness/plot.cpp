@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "treadle/error.hpp"
 
@@ -274,6 +275,38 @@ Box to_scale(const Box& panel, const Axis& across, const Axis& down) {
           height};
 }
 
+/// Shrinks `box` to the shape of the discs' bounds, within reason, and gives the axes that fill it.
+std::pair<Axis, Axis> axes_around(const DiscMap& map, Box& box) {
+  Axis across{map.across_label, HUGE_VAL, -HUGE_VAL};
+  Axis up{map.up_label, HUGE_VAL, -HUGE_VAL};
+  for (const Disc& disc : map.discs) {
+    for (auto [axis, centre] : {std::pair{&across, disc.centre.x}, {&up, disc.centre.y}}) {
+      axis->low = std::min(axis->low, centre - disc.radius);
+      axis->high = std::max(axis->high, centre + disc.radius);
+    }
+  }
+  const double pixel =
+      std::max((across.high - across.low) / box.width, (up.high - up.low) / box.height);
+  if (!(pixel > 0)) return {{map.across_label}, {map.up_label}};
+  for (auto [axis, pixels] : {std::pair{&across, &box.width}, {&up, &box.height}}) {
+    *pixels = std::clamp(static_cast<int>((axis->high - axis->low) / pixel), 300, *pixels);
+    axis->high = axis->low + pixel * *pixels;
+  }
+  return {across, up};
+}
+
+/// A rim sets it apart from its neighbours, if it is large enough for one.
+void draw_disc(Canvas& canvas, Point centre, double radius, Colour colour) {
+  for (int y = static_cast<int>(centre.y - radius); y <= centre.y + radius; ++y) {
+    for (int x = static_cast<int>(centre.x - radius); x <= centre.x + radius; ++x) {
+      const double depth = radius - std::hypot(x + 0.5 - centre.x, y + 0.5 - centre.y);
+      if (depth < 0) continue;
+      canvas.fill({x, y, 1, 1}, colour);
+      if (radius > 2.5 && depth < 0.9) canvas.fill({x, y, 1, 1}, {128, 128, 128}, 0.7);
+    }
+  }
+}
+
 int columns_for(std::size_t panels) {
   if (panels == 0 || panels > Figure::max_panels) {
     throw Error(fmt::format("a picture holds 1 to {} plots, not {}", Figure::max_panels, panels));
@@ -345,6 +378,36 @@ void Figure::add(const LogChart& chart) {
     canvas_.fill({x, static_cast<int>(height_of(box, up, std::log10(chart.rule))), dash, 1}, ink);
   draw_curves(canvas_, box, chart, across, up);
   draw_caption(canvas_, chart.title, point(box.left + box.width / 2, box.top - 28), 15);
+}
+
+void Figure::add(const DiscMap& map) {
+  Box box = next_panel();
+  const auto [across, up] = axes_around(map, box);
+  draw_frame(canvas_, box);
+  canvas_.fill(box, {255, 255, 255});
+  for (const Disc& disc : map.discs) {
+    draw_disc(canvas_,
+              {box.left + share_of(across, disc.centre.x) * box.width,
+               box.bottom() - share_of(up, disc.centre.y) * box.height},
+              std::max(disc.radius / (up.high - up.low) * box.height, 0.75),
+              std::isnan(disc.value) ? no_value : colour_at(share_of(map.scale, disc.value)));
+  }
+  draw_across(canvas_, box, across);
+  const Box bar{box.right() + 24, box.top, 22, box.height};
+  draw_frame(canvas_, bar);
+  for (int y = 0; y < bar.height; ++y)
+    canvas_.fill({bar.left, bar.top + y, bar.width, 1}, colour_at(1 - (y + 0.5) / bar.height));
+  for (const auto& [axis, edge, side] :
+       {std::tuple{up, box.left, -1}, {map.scale, bar.right(), 1}}) {
+    for (const double tick : ticks(axis)) {
+      const int y = box.bottom() - 1 - pixel_of(axis, tick, box.height);
+      canvas_.fill({std::min(edge, edge + side * tick_length), y, tick_length, 1}, ink);
+      canvas_.write(fmt::format("{:g}", tick), point(edge + side * 12, y),
+                    {.size = 12, .anchor = side < 0 ? 1.0 : 0.0});
+    }
+    canvas_.write(axis.label, point(edge + side * 82, box.top + box.height / 2), {.upright = true});
+  }
+  draw_caption(canvas_, map.title, point(plot_in_panel.width / 2 + box.left, box.top - 28), 15);
 }
 
 void Figure::add(const Heatmap& map) {

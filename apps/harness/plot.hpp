@@ -56,6 +56,22 @@ struct LogChart {
   double rule = 0;  ///< a positive height to mark with a dashed line
 };
 
+struct Disc {
+  Point centre;
+  double radius = 0;
+  double value = 0;
+};
+
+/// Discs on axes of one scale that point right and up, each over those before it. Their colours are
+/// linear in their values, and grey for NaN.
+struct DiscMap {
+  std::string title;
+  std::string across_label;
+  std::string up_label;
+  Axis scale;
+  std::vector<Disc> discs;
+};
+
 /// One picture of several plots, in reading order.
 class Figure {
  public:
@@ -66,6 +82,7 @@ class Figure {
   void add(const Chart& chart);
   void add(const Heatmap& map);
   void add(const LogChart& chart);
+  void add(const DiscMap& map);
   /// The bytes of a PNG file.
   std::string png() const { return canvas_.png(); }
 

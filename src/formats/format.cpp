@@ -106,8 +106,7 @@ void save(const Format& format, const std::string& path, const Value& value, con
   } catch (const Error& cause) {
     throw Error(fmt::format("cannot write {}: {}", path, cause.what()));
   }
-  if (without_gz(path) != path) contents = gzip(contents);
-  write_file(path, contents);
+  write_packed(path, contents);
 }
 
 std::string extensions_for(const Type& type) {

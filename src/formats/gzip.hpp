@@ -9,6 +9,9 @@ namespace treadle::formats {
 /// The contents of a file, unpacked if it is gzip. `max_bytes` bounds it packed and unpacked.
 std::string read_unpacked(const std::string& path, std::size_t max_bytes);
 
+/// As `write_file`, and packed if `path` ends in `.gz`.
+void write_packed(const std::string& path, std::string_view contents);
+
 /// Joins every member of a gzip stream. Throws an Error that names `origin` if it is damaged or cut
 /// short, and as soon as it gives more than `max_bytes`.
 std::string gunzip(std::string_view packed, std::size_t max_bytes, const std::string& origin);
