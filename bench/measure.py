@@ -42,6 +42,7 @@ class Settings:
     nvcc: str
     mcml: str | None
     gpu_mcml: str | None
+    lammps: str | None
 
 
 @dataclass(frozen=True)

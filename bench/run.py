@@ -54,6 +54,7 @@ def parse_options() -> argparse.Namespace:
     add("--binaries", type=Path, default=BENCH.parent / "build/bin", help="(default: build/bin)")
     add("--mcml", help="the executable of MCML 1.2.2")
     add("--gpu-mcml", help="the executable of GPU-MCML, beside executable/safeprimes_base32.txt")
+    add("--lammps", help="the executable of LAMMPS, with its GRANULAR package")
     add("--python", default=sys.executable, help="the Python that has the peers (default: this)")
     add("--ispc", default="ispc", help="the ISPC compiler (default: on PATH)")
     add("--nvcc", default="nvcc", help="the CUDA compiler, for CUB (default: on PATH)")
@@ -110,6 +111,7 @@ def main() -> int:
             nvcc=options.nvcc,
             mcml=options.mcml,
             gpu_mcml=options.gpu_mcml,
+            lammps=options.lammps,
         )
         return report(settings, options.device or DEVICES)
 
