@@ -91,8 +91,22 @@ class Legaliser {
     return shift(b, Op::shift_right, shift(b, Op::shift_left, value, spare), spare);
   }
 
-  /// An array of bools holds bytes.
+  /// What `wrapped` was given to extend as a signed `type`, or else `value`.
+  Id unwrapped(Id value, Scalar type) const {
+    const auto shifts = [&](Id id, Op op) {
+      return function_[id].op == op &&
+             function_.constant_bits(function_[id].operands[1]) == Bits(32 - width_of(type));
+    };
+    if (!shifts(value, Op::shift_right)) return value;
+    const Id raised = function_[value].operands[0];
+    return shifts(raised, Op::shift_left) ? function_[raised].operands[0] : value;
+  }
+
+  /// An array of bools holds bytes, and a store into narrow elements cuts the value itself.
   Id access(Builder& b, Id id, Node& node) {
+    const Node& storage = function_[node.operands[0]];
+    if (node.op == Op::store && storage.is_array() && is_narrow(storage.type))
+      node.operands[1] = unwrapped(node.operands[1], storage.type);
     if (node.type != Scalar::boolean || !function_[node.operands[0]].is_array()) return id;
     node.type = Scalar::u32;
     const Id zero = b.constant(Scalar::u32, 0);
