@@ -369,6 +369,7 @@ void Figure::add(const LogChart& chart) {
   for (const Curve& curve : chart.curves) {
     for (const Point& each : curve.points) across.high = std::max(across.high, each.x);
   }
+  across = chart.across.value_or(across);
   const Axis up = decades_of(chart);
   draw_frame(canvas_, box);
   canvas_.fill(box, {255, 255, 255});

@@ -1,6 +1,7 @@
 // Pictures of results, with labelled axes and a colour scale.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -53,7 +54,8 @@ struct LogChart {
   std::string across_label;
   std::string up_label;
   std::vector<Curve> curves;
-  double rule = 0;  ///< a positive height to mark with a dashed line
+  double rule = 0;             ///< a positive height to mark with a dashed line
+  std::optional<Axis> across;  ///< for one that does not count from 0
 };
 
 struct Disc {

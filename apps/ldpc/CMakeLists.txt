@@ -1,0 +1,1 @@
+treadle_component(ldpc treadle_harness)
