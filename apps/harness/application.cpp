@@ -2,11 +2,30 @@
 
 #include <fmt/core.h>
 
+#include "base/cluster/collectives.hpp"
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
+#include "harness/rank_share.hpp"
 #include "reports/reports.hpp"
 
 namespace treadle::harness {
+namespace {
+
+/// A line for each run of ranks that have the same.
+void note_devices(const Device& device) {
+  const std::vector<std::string> all =
+      cluster::gather(fmt::format("{} ({})", device.name(), device.description()));
+  for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+    while (end < all.size() && all[end] == all[first]) ++end;
+    const std::string ranks = all.size() == 1 ? ""
+                              : end == first + 1
+                                  ? fmt::format(" of rank {}", first)
+                                  : fmt::format(" of ranks {} to {}", first, end - 1);
+    note(fmt::format("device{}: {}", ranks, all[first]));
+  }
+}
+
+}  // namespace
 
 void DeviceOptions::declare(Options& options) {
   constexpr std::uint64_t max_threads = 4096;
@@ -26,8 +45,9 @@ void DeviceOptions::declare(Options& options) {
 }
 
 Device DeviceOptions::open() const {
-  Device device = Device::open(name_, static_cast<int>(threads_.value_or(0)));
-  if (name_ == "auto") note(fmt::format("device: {} ({})", device.name(), device.description()));
+  Device device =
+      Device::open(device_of_rank(name_), static_cast<int>(threads_.value_or(threads_of_rank())));
+  if (name_ == "auto" || cluster::size() > 1) note_devices(device);
   return no_vendor_ ? device.without_vendor() : device;
 }
 
@@ -63,6 +83,8 @@ Device Application::open_device() {
   const bool profiles = profile_ || profiling_.is_wanted();
   if (profiles && wants_tuning())
     throw UsageError("tune in one run, and profile in the next, which uses what was found");
+  if (wants_tuning() && cluster::size() > 1)
+    throw UsageError("tune without mpirun; the ranks then use what was found");
   Device device = device_.open();
   if (profiles) profiling_.start(device);
   if (wants_tuning()) OwnFunction::tune_with(tuning_);

@@ -8,18 +8,21 @@
 #include <filesystem>
 #include <map>
 
+#include "base/cluster/launcher.hpp"
 #include "base/files.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::harness {
 
 void print(std::string_view text) {
+  if (cluster::rank() > 0) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
   }
 }
 
 void note(std::string_view line) {
+  if (cluster::rank() > 0) return;
   const std::string text = std::string(line) + '\n';
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
@@ -33,6 +36,7 @@ std::string csv_cell(std::string_view text) {
 void require_outputs(const std::vector<std::string>& paths,
                      const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;
+  if (cluster::rank() > 0) return;
   std::map<fs::path, std::string> taken;
   for (const std::string& path : paths) {
     require_writable(path);

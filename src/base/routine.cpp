@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "base/buffer.hpp"
+#include "base/cluster/routines.hpp"
 #include "base/strided.hpp"
 #include "treadle/error.hpp"
 
@@ -136,6 +137,7 @@ std::vector<std::string> Routine::texts() const {
 }
 
 const std::string* Routine::provider() const {
+  if (cluster::provides(*this)) return providers.data();
   for (const std::string& each : providers) {
     if (provider_named(each).handle != nullptr) return &each;
   }
@@ -149,6 +151,7 @@ const char* Routine::obstacle(const Setting& setting) const {
 }
 
 void Routine::call(std::span<const Argument> arguments, DeviceAllocator* cuda_memory) const {
+  if (cluster::provides(*this)) return cluster::perform(*this, arguments);
   if (has(cuda) && cuda_memory == nullptr)
     throw Error(fmt::format("{}: error: `{}` has no body, and needs a CUDA device", place, name));
   (has(once) ? invoke_routine_once : invoke_routine)(function_of(*this), *this, arguments,

@@ -39,7 +39,8 @@ Type with_extents_of(Type type, const Value& value, const Location& where) {
 
 bool needs_run(const Term& term) {
   return term.kind == Kind::device || term.kind == Kind::foreign ||
-         term.kind == Kind::is_provided || (term.callee != nullptr && term.callee->needs_run);
+         term.kind == Kind::is_provided || (term.kind == Kind::parallel && term.number == 1) ||
+         (term.callee != nullptr && term.callee->needs_run);
 }
 
 Term constant_term(Value value, Location where) {

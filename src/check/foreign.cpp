@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/cluster/routines.hpp"
 #include "base/strided.hpp"
 #include "check/scope.hpp"
 
@@ -67,6 +68,8 @@ std::string Scope::symbol_of(const syntax::Declaration& declaration) {
   }
   if (symbol || generics.empty()) return symbol.value_or(declaration.name);
   const std::string type = types_.at(generics[0]).spelling();
+  if (declaration.providers[0].text == cluster::provider)
+    return fmt::format("{}<{}>", declaration.name, type);
   throw Diagnostic("bad-extern", declaration.where,
                    fmt::format("`{}` has no symbol for `{}`", declaration.name, type),
                    fmt::format("write `@symbol({}, \"name\")` before it", type));

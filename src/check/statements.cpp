@@ -272,6 +272,9 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
     before(Kind::parallel).serial = true;
   } else if (name == "lanes") {
     before(Kind::parallel).lanes = true;
+  } else if (name == "distributed") {
+    before(Kind::parallel);
+    statement->number = 1;
   } else if (name == "progress") {
     before(Kind::parallel).progress = true;
   } else {
@@ -279,7 +282,7 @@ void Scope::apply_directive(const Node& directive, Mode& mode, Term* statement) 
         "bad-directive", directive.where, fmt::format("unknown directive `@{}`", name),
         suggest(name, {"fast", "exact", "unchecked", "unroll", "serial", "team", "lanes",
                        "disjoint", "profile", "progress", "unfilled", "associative", "commutative",
-                       "cuda", "once", "strided", "symbol"}));
+                       "cuda", "once", "strided", "symbol", "distributed"}));
   }
   require(count == 0, "takes no arguments");
 }

@@ -56,7 +56,7 @@ enum class Kind {
   print,       // values...; `pieces`
   while_loop,  // condition, block
   for_loop,    // ranges..., block
-  parallel,    // ranges..., block
+  parallel,    // ranges..., block; `number` is 1 under `@distributed`
   range,       // begin, end, step?; the variable `number`; `is_inclusive`
   leave_loop,
   next_iteration,

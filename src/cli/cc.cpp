@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "directives/rewrite.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 #include "tracing/process.hpp"
 
 namespace treadle::cli {
@@ -24,7 +25,7 @@ bool is_source_with_directives(const std::string& word) {
          directives::rewrite(read_file(word, std::size_t{1} << 31), word);
 }
 
-class Cc final : public harness::Command {
+class Cc final : public harness::Command, public harness::RankAware {
  public:
   std::string summary() const override { return "Compile C++ or CUDA with its regions active"; }
   void declare(harness::Options&) override {}
@@ -48,6 +49,8 @@ Runs the compiler so that `#pragma treadle region("name")` marks the statement a
     command_.assign(words.begin(), words.end());
     return 0;
   }
+
+  harness::Ranks ranks() const override { return harness::Ranks::apart; }
 
   void run() override {
     if (command_.empty())

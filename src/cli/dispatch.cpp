@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 
 namespace treadle::cli {
 namespace {
@@ -93,6 +94,9 @@ void dispatch(const std::vector<harness::NamedCommand>& commands, int count, cha
     if (!subcommand.was_chosen()) continue;
     harness::Command& command = subcommand.prepared();
     if (wants_help) return harness::print(command.help(program.help()));
+    const auto* aware = dynamic_cast<const harness::RankAware*>(&command);
+    if (!harness::take_part(aware != nullptr ? aware->ranks() : harness::Ranks::first_alone, words))
+      return;
     command.run();
     return command.conclude();
   }

@@ -6,6 +6,7 @@
 #include "cli/results.hpp"
 #include "harness/output.hpp"
 #include "harness/progress.hpp"
+#include "harness/ranks.hpp"
 
 namespace treadle::cli {
 namespace {
@@ -80,17 +81,21 @@ void FunctionCall::run(Shown shown, const std::function<void(const Device&)>& be
   const Program program = Program::load(path);
   const Signature& function = invocation.function_in(program, path);
   invocation.require_all(function);
-  const Results results(function, outputs);
+  const Results results(function, harness::is_first_rank() ? outputs : std::vector<std::string>());
   Arguments arguments = invocation.arguments_for(function);
   const Device opened = device.open();
   harness::ProgressBar bar(function.name);
   const auto print = [&](const std::string& line) {
     bar.erase();
+    if (!harness::is_first_rank()) return harness::note_from_rank(line);
     shown == Shown::abridged ? harness::print(line + '\n') : harness::note(line);
   };
   if (before) before(opened);
   const Value result = program.call(function.name, arguments, opened, {print, bar.callback()});
   bar.erase();
+  // Nothing is written unless every rank has succeeded.
+  cluster::meet("the end of the function");
+  if (!harness::is_first_rank()) return;
   results.write(result, arguments);
   if (shown != Shown::nothing) results.print(result, arguments, shown == Shown::json);
 }

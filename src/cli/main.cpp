@@ -5,19 +5,20 @@
 
 #include "cli/commands.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 
 namespace treadle::cli {
-
-void report(const std::string& message) {
-  const bool has_place = message.find(": error: ") < message.find('\n');
-  harness::note(has_place ? message : "treadle: error: " + message);
-}
-
 namespace {
+
+std::string worded(const std::string& message) {
+  const bool has_place = message.find(": error: ") < message.find('\n');
+  return has_place ? message : "treadle: error: " + message;
+}
 
 enum ExitStatus { done = 0, fault = 1, wrong_usage = 2 };
 
-int run(int count, char** words) {
+std::optional<cluster::Failure> attempt(int count, char** words, bool& is_interrupted) {
+  using cluster::Failure;
   try {
     std::vector<harness::NamedCommand> commands{
         {"run", make_run},         {"check", make_check},     {"test", make_test},
@@ -28,28 +29,39 @@ int run(int count, char** words) {
       commands.push_back(application);
     }
     dispatch(commands, count, words);
-    return done;
+    return {};
   } catch (const AlreadyReported& failure) {
-    return failure.status;
+    return Failure{failure.status};
   } catch (const harness::UsageError& error) {
-    report(error.what());
-    return wrong_usage;
+    return Failure{wrong_usage, worded(error.what())};
   } catch (const Error& error) {
-    report(error.what());
+    is_interrupted = dynamic_cast<const cluster::Interrupted*>(&error) != nullptr;
+    return Failure{fault, worded(error.what())};
   } catch (const std::system_error& error) {
-    report(error.what());
+    return Failure{fault, worded(error.what())};
   } catch (const std::bad_alloc&) {
-    report("out of memory: this machine cannot hold the program's data");
+    return Failure{fault, worded("out of memory: this machine cannot hold the program's data")};
   } catch (const std::exception& error) {
-    harness::note(fmt::format(
-        "treadle: internal error: {}\n"
-        "This is a bug in Treadle. Please report it with the command and the files that it read.",
-        error.what()));
+    return Failure{fault, fmt::format("treadle: internal error: {}\n"
+                                      "This is a bug in Treadle. Please report it with the command "
+                                      "and the files that it read.",
+                                      error.what())};
   }
-  return fault;
+}
+
+int run(int count, char** words) {
+  bool is_interrupted = false;
+  const std::optional<cluster::Failure> own = attempt(count, words, is_interrupted);
+  const std::optional<cluster::Failure> failure = harness::end_ranks(own, is_interrupted);
+  if (!failure) return done;
+  if (!failure->message.empty()) harness::note(failure->message);
+  return failure->status;
 }
 
 }  // namespace
+
+void report(const std::string& message) { harness::note(worded(message)); }
+
 }  // namespace treadle::cli
 
 int main(int count, char** words) { return treadle::cli::run(count, words); }

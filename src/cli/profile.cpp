@@ -5,6 +5,7 @@
 #include "cli/function_call.hpp"
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 #include "profile/findings.hpp"
 #include "reports/reports.hpp"
 #include "tracing/tracing.hpp"
@@ -20,7 +21,7 @@ constexpr std::string_view forms =
     "       treadle profile SAVED.json [--json] [--report FILE]\n"
     "       treadle profile --diff BEFORE.json AFTER.json\n";
 
-class Profile final : public harness::Command {
+class Profile final : public harness::Command, public harness::RankAware {
  public:
   std::string summary() const override { return "Find where the time goes, and what to change"; }
 
@@ -41,6 +42,11 @@ class Profile final : public harness::Command {
   std::string help(const std::string& usage) const override {
     if (!call_.path.empty() && !is_saved() && !diff_) return call_.help("profile", usage);
     return summary() + "\n" + std::string(forms) + usage.substr(usage.find("\nOptions:"));
+  }
+
+  harness::Ranks ranks() const override {
+    using enum harness::Ranks;
+    return command_ ? apart : diff_ || is_saved() ? first_alone : together;
   }
 
   void run() override {

@@ -1,11 +1,12 @@
 // treadle run FILE [FUNCTION] name=value ...
 #include "cli/commands.hpp"
 #include "cli/function_call.hpp"
+#include "harness/ranks.hpp"
 
 namespace treadle::cli {
 namespace {
 
-class Run final : public harness::Command {
+class Run final : public harness::Command, public harness::RankAware {
  public:
   std::string summary() const override { return "Compile and run a `pub fn`"; }
 

@@ -4,12 +4,26 @@
 #include "cli/commands.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 #include "treadle/program.hpp"
 
 namespace treadle::cli {
 namespace {
 
-class Test final : public harness::Command {
+/// Throws on every rank if `work` does on any, and leaves them in step.
+void on_all_ranks(const std::function<void()>& work) {
+  std::optional<cluster::Failure> own;
+  try {
+    work();
+  } catch (const cluster::Interrupted&) {
+    // The rank that failed has the message.
+  } catch (const Error& error) {
+    own = {.message = error.what()};
+  }
+  if (const auto failure = cluster::conclude(own)) throw Error(failure->message);
+}
+
+class Test final : public harness::Command, public harness::RankAware {
  public:
   std::string summary() const override { return "Run the `test` blocks of programs"; }
 
@@ -23,7 +37,9 @@ class Test final : public harness::Command {
     std::size_t broken_files = 0;
     for (const std::string& path : paths_) {
       try {
-        run_tests(Program::load(path), path, device);
+        std::optional<Program> program;
+        on_all_ranks([&] { program = Program::load(path); });
+        if (program) run_tests(*program, path, device);
       } catch (const Error& error) {
         report(error.what());
         ++broken_files;
@@ -41,11 +57,13 @@ class Test final : public harness::Command {
  private:
   void run_tests(const Program& program, const std::string& path, const Device& device) {
     if (program.tests().empty()) harness::note(fmt::format("{} has no tests", path));
-    const CallOptions options{[](const std::string& line) { harness::print(line + '\n'); }};
+    const CallOptions options{[](const std::string& line) {
+      harness::is_first_rank() ? harness::print(line + '\n') : harness::note_from_rank(line);
+    }};
     for (std::size_t i = 0; i < program.tests().size(); ++i) {
       const std::string title = fmt::format("{}: {}\n", path, program.tests()[i]);
       try {
-        program.run_test(i, device, options);
+        on_all_ranks([&] { program.run_test(i, device, options); });
       } catch (const Error& error) {
         ++failed_;
         harness::print("FAILED  " + title);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lower/distributed.hpp"
 #include "lower/lowering.hpp"
 
 namespace treadle::lower {
@@ -184,10 +185,19 @@ void Lowering::range_loop(const Term& term) {
       begins.push_back(range.begin);
       ends.push_back(range.end);
     }
-    const Id loop = parallel_loop(begins, ends, [&](const Ids& indices) {
-      for (std::size_t i = 0; i < count; ++i) bind_index(i, indices[i]);
-      iteration(Id::none, term[count]);
-    });
+    const auto lower_loop = [&] {
+      return parallel_loop(begins, ends, [&](const Ids& indices) {
+        for (std::size_t i = 0; i < count; ++i) bind_index(i, indices[i]);
+        iteration(Id::none, term[count]);
+      });
+    };
+    const bool is_distributed = term.number == 1;
+    if (is_distributed && parallel_depth_ > 0) {
+      throw Diagnostic("bad-distributed", term.where,
+                       "a `@distributed` loop cannot stand inside another `parallel`",
+                       "put `@distributed` on the outermost loop");
+    }
+    const Id loop = is_distributed ? distributed(b, lower_loop) : lower_loop();
     function_[loop].pins.disjoint = std::exchange(function_[loop].pins, term.pins).disjoint;
     for (const Term& array : term.promised) {
       for (const Tensor& leaf : view(array)) function_[loop].pins.disjoint.push_back(leaf.storage);

@@ -1,6 +1,7 @@
 // Calls of a provider's routine.
 #include <fmt/core.h>
 
+#include "base/cluster/routines.hpp"
 #include "base/strided.hpp"
 #include "lower/lowering.hpp"
 
@@ -9,7 +10,10 @@ namespace treadle::lower {
 using ir::Op;
 
 Parts Lowering::foreign(const Term& term) {
-  const Location& where = frame_->called_at.file != nullptr ? frame_->called_at : term.where;
+  Location where = frame_->called_at.file != nullptr ? frame_->called_at : term.where;
+  // Ranks that are out of step are a fault of the user's program.
+  if (cluster::provides(*term.routine) && is_in_library(where) && library_call_.file != nullptr)
+    where = library_call_;
   const bool is_call = term.kind == Kind::foreign;
   if (parallel_depth_ > 0) {
     throw Diagnostic(

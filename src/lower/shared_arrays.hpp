@@ -39,7 +39,8 @@ class SharedArrays {
     };
     bool has_learnt = false;
     for (const Guess& guess : std::exchange(guesses_, {})) {
-      if (race.name != "race" || !names(guess.loop) || !names(guess.site)) continue;
+      const bool is_of_sharing = race.name == "race" || race.name == "bad-distributed";
+      if (!is_of_sharing || !names(guess.loop) || !names(guess.site)) continue;
       has_learnt = has_learnt || !guess.use->is_shared || guess.use->bin_axes.size() > guess.axes;
       guess.use->is_shared = true;
     }

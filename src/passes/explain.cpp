@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/divergence.hpp"
+#include "base/cluster/routines.hpp"
 #include "ir/traverse.hpp"
 #include "passes/levels.hpp"
 
@@ -231,6 +232,13 @@ class Paragraph {
 
 std::string routine_paragraph(const Function& host, Id call) {
   const Routine& routine = host.routines[host[call].number];
+  if (cluster::provides(routine)) {
+    const bool starts_loop = routine.name == "start_loop";
+    if (!starts_loop && host[call].where.text().starts_with("parallel")) return "";
+    return fmt::format("{}  {:12}{}\n", heading_of(host[call]), "ranks",
+                       starts_loop ? "take chunks of the first range, and then merge their totals"
+                                   : fmt::format("call `{}`, on the host", routine.name));
+  }
   const std::string* provider = routine.provider();
   std::string text =
       fmt::format("{}  {:12}`{}` of {}, which is {}\n", heading_of(host[call]), "calls",
@@ -266,17 +274,21 @@ std::string explain(const Split& split, const Target& target, bool has_guests) {
       add_once(paragraphs, fmt::format("{}  {:12}in order on the host, as {}\n", heading_of(node),
                                        "runs", node.name));
     } else if (node.op == Op::foreign) {
-      add_once(paragraphs, routine_paragraph(split.host, id));
+      if (const std::string text = routine_paragraph(split.host, id); !text.empty())
+        add_once(paragraphs, text);
     }
   });
   if (paragraphs.empty()) return "All of it runs on the host.\n";
   std::string text;
   std::string_view last_heading;
+  bool goes_on = false;
   for (const std::string_view paragraph : paragraphs) {
     const std::string_view heading = paragraph.substr(0, paragraph.find('\n'));
-    text += heading == last_heading ? fmt::format("or, for other sizes or another step:{}",
-                                                  paragraph.substr(heading.size()))
-                                    : fmt::format("{}{}", text.empty() ? "" : "\n", paragraph);
+    const std::string_view lines = paragraph.substr(heading.size());
+    text += heading != last_heading ? fmt::format("{}{}", text.empty() ? "" : "\n", paragraph)
+            : goes_on               ? std::string(lines.substr(1))
+                                    : fmt::format("or, for other sizes or another step:{}", lines);
+    goes_on = lines.starts_with("\n  ranks");
     last_heading = heading;
   }
   return text;

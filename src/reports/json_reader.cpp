@@ -151,7 +151,9 @@ void check_references(const profile::Profile& profile) {
     require(is_index(profile.findings[i].site, sites), element("findings", i), "names no site");
 }
 
-profile::Profile parse(const std::string& text) {
+}  // namespace
+
+profile::Profile from_json(const std::string& text) {
   if (text.empty()) throw Error("not a profile, as the file is empty");
   const auto cause = [](std::string_view message) {
     return shortened(printable(message.substr(message.find(' ') + 1, 1000)), 200);
@@ -183,12 +185,10 @@ profile::Profile parse(const std::string& text) {
   return profile;
 }
 
-}  // namespace
-
 profile::Profile read_profile(const std::string& path) {
   const std::string text = read_file(path, max_file_bytes);
   try {
-    return parse(text);
+    return from_json(text);
   } catch (const Error& fault) {
     throw Error(fmt::format("{}: {}", path, fault.what()));
   }

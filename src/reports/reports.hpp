@@ -15,6 +15,7 @@ std::string trace(const profile::Profile& profile);
 std::string page(const profile::Profile& profile);
 
 std::string to_json(const profile::Profile& profile);
+profile::Profile from_json(const std::string& text);
 /// Throws an Error that names `path` and the cause.
 profile::Profile read_profile(const std::string& path);
 

@@ -7,7 +7,6 @@
 namespace treadle::runtime::cpu {
 
 void fill_with_identity(const KernelArgument& argument, void* memory, std::size_t bytes);
-void join_into(const KernelArgument& argument, void* target, const void* source, std::size_t bytes);
 
 class PrivateCopies {
  public:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/combine.hpp"
 #include "runtime/cpu/copies.hpp"
 
 namespace treadle::runtime {
@@ -200,8 +201,9 @@ void Station::merge() {
   for (const auto& [slot, array] : totals_) {
     Buffer& own = *arguments_[slot].array;
     if (!own.has_contents()) continue;
-    cpu::join_into(launch_.kernel.arguments[slot], array->on_host(Use::modify),
-                   own.on_host(Use::read), array->size());
+    const KernelArgument& argument = launch_.kernel.arguments[slot];
+    join_elements(argument.combine, argument.type, array->on_host(Use::modify),
+                  own.on_host(Use::read), array->size() / size_of(argument.type));
   }
 }
 

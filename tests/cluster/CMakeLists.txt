@@ -1,0 +1,1 @@
+treadle_test(ledger)
