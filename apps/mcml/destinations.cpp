@@ -23,7 +23,7 @@ fs::path identity(const std::string& name) {
 }  // namespace
 
 void require_destinations(const std::vector<Run>& runs, const std::string& plot,
-                          const std::vector<std::string>& inputs) {
+                          const std::vector<std::string>& inputs, const std::string& checkpoint) {
   std::map<fs::path, std::string> places;
   const auto claim = [&](const std::string& path, const std::string& place) {
     harness::require_outputs({path}, inputs);
@@ -42,6 +42,7 @@ void require_destinations(const std::vector<Run>& runs, const std::string& plot,
     }
   }
   if (!plot.empty()) claim(plot, "--plot");
+  if (!checkpoint.empty()) claim(checkpoint, "--checkpoint");
 }
 
 }  // namespace treadle::mcml

@@ -23,18 +23,49 @@ Value grid_value(const Grid& grid) {
                         Value::of(grid.nr), Value::of(grid.na)});
 }
 
+Arguments with_sample(const Run& run, Arguments arguments) {
+  arguments.insert({{"layers", layers_value(run.layers)},
+                    {"n_above", Value::of(run.n_above)},
+                    {"n_below", Value::of(run.n_below)},
+                    {"grid", grid_value(run.grid)}});
+  return arguments;
+}
+
 }  // namespace
 
 Value simulate(const Run& run, std::uint64_t seed, std::uint16_t run_index, const Device& device,
                const CallOptions& options) {
-  Arguments arguments{
-      {"layers", layers_value(run.layers)}, {"n_above", Value::of(run.n_above)},
-      {"n_below", Value::of(run.n_below)},  {"grid", grid_value(run.grid)},
-      {"photons", Value::of(run.photons)},  {"seed", Value::of(seed)},
-      {"run", Value::of(run_index)},
-  };
+  Arguments arguments = with_sample(run, {{"photons", Value::of(run.photons)},
+                                          {"seed", Value::of(seed)},
+                                          {"run", Value::of(run_index)}});
   static const harness::OwnFunction function(treadle_code_mcml, "mcml", "simulate");
   return function.call(arguments, device, options);
+}
+
+Tallies::Tallies(const Run& run)
+    : arrays{{"absorbed",
+              Value::zeros(Scalar::u64, {run.grid.nr, run.grid.nz + std::ssize(run.layers) - 1})},
+             {"escaped", Value::zeros(Scalar::u64, {2, run.grid.nr, run.grid.na})},
+             {"squares", Value::zeros(Scalar::u64, {2, 2})}} {}
+
+void trace(const Run& run, std::uint64_t seed, std::uint16_t run_index, std::int64_t count,
+           Tallies& tallies, const Device& device, const CallOptions& options) {
+  Arguments arguments = with_sample(run, {{"begin", Value::of(tallies.photons)},
+                                          {"end", Value::of(tallies.photons + count)},
+                                          {"seed", Value::of(seed)},
+                                          {"run", Value::of(run_index)}});
+  for (auto& [name, array] : tallies.arrays) arguments[name] = std::move(array);
+  static const harness::OwnFunction function(treadle_code_mcml, "mcml", "trace");
+  function.call(arguments, device, options);
+  for (auto& [name, array] : tallies.arrays) array = std::move(arguments[name]);
+  tallies.photons += count;
+}
+
+Value summarise(const Run& run, const Tallies& tallies, const Device& device) {
+  Arguments arguments = with_sample(run, tallies.arrays);
+  arguments["photons"] = Value::of(tallies.photons);
+  static const harness::OwnFunction function(treadle_code_mcml, "mcml", "summarise");
+  return function.call(arguments, device);
 }
 
 void prepare(const Device& device) {

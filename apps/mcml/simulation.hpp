@@ -12,6 +12,22 @@ namespace treadle::mcml {
 Value simulate(const Run& run, std::uint64_t seed, std::uint16_t run_index, const Device& device,
                const CallOptions& options = {});
 
+/// The sums of the first `photons` of a run, as `trace` in mcml.tdl keeps them.
+struct Tallies {
+  /// Of no photons.
+  explicit Tallies(const Run& run);
+
+  std::int64_t photons = 0;
+  double seconds = 0;  ///< that they took
+  Arguments arrays;
+};
+
+/// Adds the next `count` photons.
+void trace(const Run& run, std::uint64_t seed, std::uint16_t run_index, std::int64_t count,
+           Tallies& tallies, const Device& device, const CallOptions& options);
+/// What `simulate` gives for that many photons.
+Value summarise(const Run& run, const Tallies& tallies, const Device& device);
+
 /// Compiles for `device`, so that the next `simulate` can be timed without that.
 void prepare(const Device& device);
 
