@@ -11,6 +11,7 @@
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/ranks.hpp"
 #include "matrix/files.hpp"
 #include "solve/report.hpp"
 
@@ -37,10 +38,15 @@ Method method_named(const std::string& name) {
   throw Error(fmt::format("{} is none of {}", formats::quote(name), fmt::join(method_names, ", ")));
 }
 
-class Solve : public harness::Application {
+class Solve : public harness::Application, public harness::RankAware {
  public:
   std::string summary() const override {
     return "Solve a system of linear equations, sparse or dense";
+  }
+
+  harness::Ranks ranks() const override {
+    return settings_.method == Method::jacobi ? harness::Ranks::together
+                                              : harness::Ranks::first_alone;
   }
 
   void run() override {
@@ -53,6 +59,7 @@ class Solve : public harness::Application {
     const Device device = open_device();
     std::vector<Solution> solutions;
     for (const Settings& settings : runs()) solutions.push_back(solve(system, settings, device));
+    if (!harness::is_first_rank()) return;
 
     const auto failed = std::ranges::find_if(
         solutions, [](const Solution& each) { return each.status != Status::converged; });

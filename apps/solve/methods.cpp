@@ -8,11 +8,13 @@
 #include <cmath>
 #include <map>
 
+#include "base/cluster/collectives.hpp"
 #include "formats/convert.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/progress.hpp"
 #include "matrix/operations.hpp"
+#include "solve/ranks.hpp"
 #include "solve/report.hpp"
 #include "solve/traits.hpp"
 
@@ -47,6 +49,7 @@ class Solver {
     traits_.require_suited_to(solution_.method);
     traits_.require_range();
     if (is_small && solution_.method != Method::lu) find_condition();
+    if (cluster::size() > 1) compile_for_ranks();
 
     const auto start = std::chrono::steady_clock::now();
     attempt();
@@ -58,6 +61,7 @@ class Solver {
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (solution_.status == Status::converged) judge_accuracy();
     solution_.is_doubtful = is_nearly_singular(solution_.condition);
+    solution_.x = gathered(solution_.x);
     return std::move(solution_);
   }
 
@@ -70,8 +74,30 @@ class Solver {
         .first->second.call(arguments, device_, options);
   }
 
+  /// Few runs have several ranks, so their iteration is compiled at its first use.
+  Value call_iterate(Arguments& arguments, const CallOptions& options) {
+    const std::string label = fmt::format("iterate<{}>", name_of(system_.type));
+    if (cluster::size() == 1) {
+      arguments["method"] = Value::of(static_cast<std::int32_t>(solution_.method));
+      arguments["omega"] = Value::of(settings_.omega.value_or(0));
+      return call_own(label, arguments, options);
+    }
+    arguments["halo"] = system_.halo;
+    static std::map<std::string, harness::OwnFunction> shared;
+    return shared.try_emplace(label, "solve_ranks", label)
+        .first->second.call(arguments, device_, options);
+  }
+
+  /// That is no part of the reported time.
+  void compile_for_ranks() {
+    Arguments arguments = first_arguments();
+    arguments["tolerance"] = Value::of(1.0);
+    arguments["limit"] = Value::of(std::int64_t{0});
+    call_iterate(arguments, {.print = [](const std::string&) {}});
+  }
+
   Value inspect() {
-    Arguments arguments = system_.arguments();
+    Arguments arguments = system_.arguments_with_halo();
     arguments["epsilon"] = Value::of(epsilon());
     // The methods divide by the diagonal.
     arguments["least"] = Value::of(is_single() ? 1.0 / FLT_MAX : 1 / DBL_MAX);
@@ -141,6 +167,7 @@ class Solver {
   void try_condition() {
     System system = system_;
     Arguments arguments = system_.arguments();
+    arguments["first_row"] = Value::of(system_.first_row);
     system.b = call_own("random_side", arguments);
     system.type = Scalar::f64;
     const Settings settings{.limit = std::max(least_trial_limit, 4 * solution_.iterations)};
@@ -182,14 +209,18 @@ class Solver {
 
   /// An iteration can converge on a singular matrix, to one solution among many.
   void find_condition() {
+    const Value dense = gathered(system_.dense());
     try {
       // Loading a vendor's library would take longer than the work.
-      invert(system_.dense(), device_.without_vendor());
+      if (cluster::rank() == 0) invert(dense, device_.without_vendor());
     } catch (const Error& cause) {
       // Elimination may also overflow or be unstable, which says nothing against iterating.
       const std::string_view text = cause.what();
       if (text.find("is unstable") == text.npos && text.find("overflows") == text.npos) throw;
     }
+    cluster::all_reduce(Combine::max, Scalar::f64, &solution_.condition, 1);
+    cluster::all_reduce(Combine::bit_or, Scalar::boolean, &solution_.is_condition_known, 1);
+    solution_.is_condition_checked = solution_.is_condition_known;
   }
 
   /// It shares the code of `treadle matrix inverse`, which is slow to build.
@@ -215,12 +246,16 @@ class Solver {
     }
   }
 
-  void iterate() {
+  Arguments first_arguments() const {
     Arguments arguments = system_.arguments();
     arguments["values"] = working(system_.values, system_.name);
     arguments["b"] = working(system_.b, system_.b_name);
-    arguments["x"] = Value::zeros(system_.type, {system_.size()});
-    arguments["omega"] = Value::of(settings_.omega.value_or(0));
+    arguments["x"] = Value::zeros(system_.type, {system_.rows()});
+    return arguments;
+  }
+
+  void iterate() {
+    Arguments arguments = first_arguments();
     const double tolerance = solution_.tolerance;
     double aim = tolerance;
     iterate_to(aim, arguments);
@@ -259,11 +294,10 @@ class Solver {
   }
 
   void iterate_to(double aim, Arguments& arguments) {
-    arguments["method"] = Value::of(static_cast<std::int32_t>(solution_.method));
     arguments["tolerance"] = Value::of(aim);
     arguments["limit"] = Value::of(limit() - solution_.iterations);
-    const Value result = call_own(fmt::format("iterate<{}>", name_of(system_.type)), arguments,
-                                  {.print = [this](const std::string& line) { watch(line); }});
+    const Value result =
+        call_iterate(arguments, {.print = [this](const std::string& line) { watch(line); }});
     const Value& report = result["report"];
     solution_.x = arguments["x"];
     solution_.status = static_cast<Status>(report["status"].as<std::int32_t>());
@@ -294,7 +328,7 @@ class Solver {
   }
 
   void assess() {
-    Arguments arguments = system_.arguments();
+    Arguments arguments = system_.arguments_with_halo();
     arguments["x"] = formats::convert(solution_.x, Scalar::f64, "the solution");
     assessment_ = call_own("assess", arguments);
     solution_.residual = measured("residual");

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "base/cluster/launcher.hpp"
 #include "harness/plot.hpp"
 
 namespace treadle::solve {
@@ -163,6 +164,7 @@ std::string summary_of(const System& system, const Solution& solution) {
                                  counted(system.size(), "unknown"), name_of(system.type));
   if (solution.method != Method::lu) text += counted(solution.iterations, "iteration") + ", ";
   text += fmt::format("residual {:.2e}, {:.3f} s", solution.residual, solution.seconds);
+  if (cluster::size() > 1) text += fmt::format(" on {} ranks", cluster::size());
   if (solution.omega) text += fmt::format(", omega {:.4g}", *solution.omega);
   if (solution.colours > 0) text += ", " + counted(solution.colours, "colour");
   if (solution.diagonals > 0) text += ", a band of " + counted(solution.diagonals, "diagonal");
@@ -230,7 +232,7 @@ nlohmann::ordered_json json_of(const System& system, const Solution& solution) {
   nlohmann::ordered_json report{
       {"method", name_of(solution.method)}, {"status", status_name(solution.status)},
       {"type", name_of(system.type)},       {"unknowns", system.size()},
-      {"entries", system.entries()},        {"residual", solution.residual},
+      {"entries", system.all_entries},      {"residual", solution.residual},
       {"seconds", solution.seconds},        {"nearly_singular", solution.is_doubtful}};
   if (solution.method != Method::lu) {
     report["format"] = solution.diagonals > 0 ? "band" : "csr";
@@ -238,6 +240,7 @@ nlohmann::ordered_json json_of(const System& system, const Solution& solution) {
     report["iterations"] = solution.iterations;
     report["rate"] = late_rate(solution);
   }
+  if (cluster::size() > 1) report["ranks"] = cluster::size();
   if (solution.omega) report["omega"] = *solution.omega;
   if (solution.colours > 0) report["colours"] = solution.colours;
   report[solution.is_condition_known ? "condition" : "condition_at_least"] = solution.condition;

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
-#include "formats/gzip.hpp"
+#include "base/cluster/launcher.hpp"
 #include "formats/matrix_market.hpp"
 #include "matrix/files.hpp"
+#include "solve/ranks.hpp"
 
 namespace treadle::solve {
 namespace {
@@ -21,10 +23,12 @@ MatrixEntries nonzeros_of(const Value& dense, const std::string& name) {
   }
   MatrixEntries matrix{dense.shape()[0], dense.shape()[1]};
   const std::span<const double> elements = dense.elements<double>();
-  const std::int64_t count = std::ssize(elements) - std::ranges::count(elements, 0.0);
+  const auto [first, end] = own_rows(matrix.rows);
+  const auto own = elements.subspan(first * matrix.columns, (end - first) * matrix.columns);
+  const std::int64_t count = std::ssize(own) - std::ranges::count(own, 0.0);
   if (count > INT32_MAX) throw Error(fmt::format("{} has over {} entries", name, INT32_MAX));
   matrix.entries.reserve(count);
-  for (std::int32_t row = 0; row < matrix.rows; ++row) {
+  for (auto row = static_cast<std::int32_t>(first); row < end; ++row) {
     for (std::int32_t column = 0; column < matrix.columns; ++column) {
       const double value = elements[row * matrix.columns + column];
       if (value != 0) matrix.entries.push_back({row, column, value});
@@ -33,7 +37,7 @@ MatrixEntries nonzeros_of(const Value& dense, const std::string& name) {
   return matrix;
 }
 
-/// `b` is all ones.
+/// From the entries of this rank's rows. `b` is all ones.
 System system_of(const MatrixEntries& matrix, const std::string& name) {
   const std::int64_t n = matrix.rows;
   const std::int64_t count = std::ssize(matrix.entries);
@@ -41,35 +45,35 @@ System system_of(const MatrixEntries& matrix, const std::string& name) {
     throw Error(fmt::format("{} is {} x {}, but a system needs a square matrix with some rows",
                             name, n, matrix.columns));
   }
+  const auto [first, end] = own_rows(n);
   // This comes before any memory is taken for the rows that a file only declares.
-  if (count < n) {
-    std::int64_t empty = 0;
+  if (count < end - first) {
+    std::int64_t empty = first;
     for (const formats::MatrixEntry& entry : matrix.entries) empty += entry.row == empty ? 1 : 0;
     throw Error(fmt::format("{}: the matrix is singular: row {} is zero", name, empty + 1));
   }
   System system{.name = name,
-                .starts = Value::zeros(Scalar::i32, {n + 1}),
+                .starts = Value::zeros(Scalar::i32, {end - first + 1}),
                 .columns = Value::zeros(Scalar::i32, {count}),
                 .values = Value::zeros(Scalar::f64, {count}),
-                .b = Value::zeros(Scalar::f64, {n})};
+                .b = Value::zeros(Scalar::f64, {end - first}),
+                .unknowns = n,
+                .first_row = first};
   const auto starts = system.starts.mutable_elements<std::int32_t>();
-  for (const formats::MatrixEntry& entry : matrix.entries) ++starts[entry.row + 1];
+  for (const formats::MatrixEntry& entry : matrix.entries) ++starts[entry.row - first + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::ranges::transform(matrix.entries, system.columns.mutable_elements<std::int32_t>().begin(),
                          &formats::MatrixEntry::column);
   std::ranges::transform(matrix.entries, system.values.mutable_elements<double>().begin(),
                          &formats::MatrixEntry::value);
   std::ranges::fill(system.b.mutable_elements<double>(), 1);
+  connect_rows(system);
   return system;
 }
 
 System read_matrix(const std::string& path) {
   const formats::Format& format = matrix::format_of(path);
-  if (format.extension == ".mtx") {
-    const MatrixEntries matrix =
-        formats::read_matrix_entries(formats::read_unpacked(path, format.max_bytes), path);
-    return system_of(matrix, path);
-  }
+  if (format.extension == ".mtx") return system_of(read_own_entries(path, format.max_bytes), path);
   const matrix::Input input(path);
   System system = system_of(nonzeros_of(input.read(Scalar::f64), path), path);
   if (input.is_single()) system.type = Scalar::f32;
@@ -98,7 +102,8 @@ void read_right_side(const std::string& path, System& system) {
     throw Error(fmt::format("the shapes do not fit: {0} is {1} x {1}, but {2} has {3} elements",
                             system.name, system.size(), path, b.count()));
   }
-  system.b = b;
+  std::ranges::copy(b.elements<double>().subspan(system.first_row, system.rows()),
+                    system.b.mutable_elements<double>().begin());
   system.b_name = path;
   if (!input.is_single()) system.type = Scalar::f64;
 }
@@ -107,29 +112,47 @@ void read_right_side(const std::string& path, System& system) {
 
 std::pair<std::int64_t, std::int64_t> System::place_of(std::int64_t entry) const {
   const auto firsts = starts.elements<std::int32_t>();
-  return {std::ranges::upper_bound(firsts, entry) - firsts.begin(),
-          columns.elements<std::int32_t>()[entry] + 1};
+  return {first_row + (std::ranges::upper_bound(firsts, entry) - firsts.begin()),
+          column_of(entry) + 1};
+}
+
+std::int64_t System::column_of(std::int64_t entry) const {
+  const std::int64_t column = columns.elements<std::int32_t>()[entry];
+  const auto below = halo["below"].as<std::int64_t>();
+  if (column >= below && column < below + rows()) return first_row + column - below;
+  return foreign_columns[column < below ? column : column - rows()];
 }
 
 Arguments System::arguments() const {
   return {{"starts", starts}, {"columns", columns}, {"values", values}, {"b", b}};
 }
 
+Arguments System::arguments_with_halo() const {
+  Arguments all = arguments();
+  all["halo"] = halo;
+  return all;
+}
+
 Value System::dense() const {
   const std::int64_t n = size();
-  Value matrix = Value::zeros(Scalar::f64, {n, n});
+  Value matrix = Value::zeros(Scalar::f64, {rows(), n});
   const auto elements = matrix.mutable_elements<double>();
   const auto firsts = starts.elements<std::int32_t>();
   const auto places = columns.elements<std::int32_t>();
+  const bool is_whole = cluster::size() == 1;
   const auto numbers = values.elements<double>();
-  for (std::int64_t row = 0; row < n; ++row) {
+  for (std::int64_t row = 0; row < rows(); ++row) {
     for (std::int32_t k = firsts[row]; k < firsts[row + 1]; ++k)
-      elements[row * n + places[k]] = numbers[k];
+      elements[row * n + (is_whole ? places[k] : column_of(k))] = numbers[k];
   }
   return matrix;
 }
 
 System read_system(const std::string& path, const std::string& b_path, std::optional<Scalar> type) {
+  for (const std::string& each : {path, b_path}) {
+    if (cluster::size() > 1 && !each.empty() && std::filesystem::is_other(each))
+      throw Error(fmt::format("every rank reads {}, so it must be a plain file", each));
+  }
   System system = read_matrix(path);
   if (!b_path.empty()) read_right_side(b_path, system);
   system.type = type.value_or(system.type);
@@ -140,7 +163,8 @@ System sample_system(std::optional<Scalar> type) {
   constexpr std::int32_t side = 20;
   constexpr std::int32_t n = side * side;
   MatrixEntries matrix{n, n};
-  for (std::int32_t i = 0; i < n; ++i) {
+  const auto [first, end] = own_rows(n);
+  for (auto i = static_cast<std::int32_t>(first); i < end; ++i) {
     if (i >= side) matrix.entries.push_back({i, i - side, -1});
     if (i % side > 0) matrix.entries.push_back({i, i - 1, -1});
     matrix.entries.push_back({i, i, 4});

@@ -14,7 +14,7 @@ class Traits {
   void require_sound() const;
   void require_suited_to(Method method) const;
   bool suits_conjugate_gradients() const;
-  bool suits_sweeps() const { return !first("zero_diagonal", system_.size()); }
+  bool suits_sweeps() const { return !first_line("zero_diagonal"); }
   /// Throws if a whole row or column is too small for the type to compute in.
   void require_range() const;
   /// Why no method can succeed, if the sizes of the elements put the solution out of range.
@@ -26,6 +26,8 @@ class Traits {
  private:
   /// The place that a field names, if it is under `count`.
   std::optional<std::int64_t> first(std::string_view field, std::int64_t count) const;
+  /// The same for a row or a column, counted from 1 in the whole matrix.
+  std::optional<std::int64_t> first_line(std::string_view field) const;
 
   const System& system_;
   Value found_;

@@ -23,9 +23,21 @@ struct MatrixEntries {
   std::vector<MatrixEntry> entries;
 };
 
+struct RowBlock {
+  std::int64_t first;
+  std::int64_t end;
+};
+
+/// Part `part` of `parts` of the rows, which differ in length by at most one.
+inline RowBlock row_block(std::int64_t rows, int part, int parts) {
+  return {rows * part / parts, rows * (part + 1) / parts};
+}
+
 /// Both triangles of a symmetric matrix, by rows and then by columns, with repeats summed. Memory
-/// is in proportion to the text, whatever size it declares.
-MatrixEntries read_matrix_entries(std::string_view text, const std::string& origin);
+/// is in proportion to the text, whatever size it declares. Only the entries of one `row_block` are
+/// kept, but all are checked.
+MatrixEntries read_matrix_entries(std::string_view text, const std::string& origin, int part = 0,
+                                  int parts = 1);
 
 /// Gives a dense matrix, a vector, or a vector of structs with the fields `row`, `column` and
 /// `value`. The last of those is the bottom right corner, so that they tell the matrix's size.

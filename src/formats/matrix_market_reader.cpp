@@ -108,13 +108,14 @@ class MatrixMarketReader {
   MatrixMarketReader(std::string_view text, const std::string& origin)
       : lines_(text), origin_(origin) {}
 
-  MatrixEntries read() && {
+  MatrixEntries read(int part, int parts) && {
     read_banner();
     read_sizes();
+    kept_ = row_block(matrix_.rows, part, parts);
     // The declared count is trusted only as far as the text could hold it.
     const std::size_t shortest_line = is_array_ ? 2 : 4;
     const auto room = std::min<std::size_t>(declared_, lines_.bytes_left() / shortest_line + 1);
-    matrix_.entries.reserve(mirror_ == 0 ? room : 2 * room);
+    matrix_.entries.reserve((mirror_ == 0 ? room : 2 * room) / parts);
     std::int64_t found = 0;
     for (; lines_.advance_past_comments(); ++found) {
       if (found == declared_) {
@@ -235,8 +236,12 @@ class MatrixMarketReader {
             whole(1, "the column", 1, matrix_.columns) - 1, is_pattern_ ? 1 : real(2)};
   }
 
+  void keep(const MatrixEntry& entry) {
+    if (entry.row >= kept_.first && entry.row < kept_.end) matrix_.entries.push_back(entry);
+  }
+
   void add(const MatrixEntry& entry) {
-    matrix_.entries.push_back(entry);
+    keep(entry);
     if (mirror_ == 0) return;
     if (entry.row == entry.column) {
       if (mirror_ < 0 && entry.value != 0) refuse("a skew-symmetric matrix has a zero diagonal");
@@ -251,7 +256,7 @@ class MatrixMarketReader {
                       other));
     }
     triangle_lines_[is_above] = lines_.number();
-    matrix_.entries.push_back({entry.column, entry.row, mirror_ * entry.value});
+    keep({entry.column, entry.row, mirror_ * entry.value});
   }
 
   Lines lines_;
@@ -263,19 +268,21 @@ class MatrixMarketReader {
   std::size_t sizes_line_ = 0;
   std::array<std::size_t, 2> triangle_lines_{};  ///< the latest below, and above, the diagonal
   MatrixEntry place_{};                          ///< of the next element in the array format
+  RowBlock kept_{};
   MatrixEntries matrix_;
 };
 
 }  // namespace
 
-MatrixEntries read_matrix_entries(std::string_view text, const std::string& origin) {
+MatrixEntries read_matrix_entries(std::string_view text, const std::string& origin, int part,
+                                  int parts) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with("\x1F\x8B")) throw Error(origin + ": this is compressed; gunzip it first");
   if (text.find('\0') != std::string_view::npos) {
     throw Error(origin + ": this is not UTF-8 text; save it as ASCII or UTF-8");
   }
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return MatrixMarketReader(text, origin).read();
+  return MatrixMarketReader(text, origin).read(part, parts);
 }
 
 }  // namespace treadle::formats
