@@ -38,6 +38,10 @@ set(declarations "")
 set(entries "")
 foreach(name IN LISTS applications)
   add_subdirectory(${name})
+  # One that lacks a package has said so, and made no library.
+  if(NOT TARGET treadle_${name})
+    continue()
+  endif()
   target_link_libraries(treadle_applications PRIVATE treadle_${name})
   string(APPEND declarations
     "namespace treadle::${name} { std::unique_ptr<harness::Command> make_command(); }\n")

@@ -38,6 +38,7 @@ NEEDS = {
     "histogram": ["uniform", "constant"],
     "softmax": ["softmax"],
     "launch": ["launches"],
+    "query": ["copy"],
 }
 
 
