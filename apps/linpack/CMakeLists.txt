@@ -1,0 +1,1 @@
+treadle_component(linpack treadle_harness)
