@@ -126,6 +126,7 @@ namespace treadle::ir {
   X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
   X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
   X(gather, reads, 3, own)           /* array, indices, mask; number: their likely stride   */    \
+  X(gather_runs, reads, 4, own)      /* array, indices, mask, length; number: which packet */     \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
   X(prefetch, acts, 2, own)          /* array, any index; a hint */                               \

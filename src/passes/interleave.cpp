@@ -57,8 +57,9 @@ struct Family {
 
 /// Members with neighbouring constants, in their order.
 struct Group {
-  Ids members;
+  Ids members;                         ///< a run may have gaps, which are none
   std::optional<std::int64_t> stride;  ///< between the indices of neighbouring lanes
+  bool is_run = false;                 ///< each lane loads its own elements, at once
 };
 
 class Interleaver {
@@ -132,17 +133,54 @@ class Interleaver {
       const auto stride = static_cast<std::int64_t>(family.sum.stride);
       const bool is_dense =
           is_regular && stride > 1 && stride < lanes_ && std::has_single_bit(family.sum.stride);
+      if (!is_regular && family.op == Op::gather && add_runs(family)) continue;
       Group group{{}, is_regular ? std::optional(stride) : std::nullopt};
       Bits expected = 0;
       for (const auto& [constant, member] : family.members) {
         if (std::exchange(expected, constant + Bits{1}) != Bits(constant)) group.members.clear();
         group.members.push_back(member);
         if (std::ssize(group.members) < (is_dense ? stride : lanes_)) continue;
-        for (const Id each : group.members) group_of_[each] = groups_.size();
-        groups_.push_back(group);
+        add(group);
         group.members.clear();
       }
     }
+  }
+
+  void add(const Group& group) {
+    for (const Id each : group.members) {
+      if (each != Id::none) group_of_[each] = groups_.size();
+    }
+    groups_.push_back(group);
+  }
+
+  /// A gather costs a load for each lane, and so does a run of up to a register's length.
+  bool add_runs(const Family& family) {
+    const Node& first = function_[family.members.begin()->second];
+    const bool is_near = first.number > 0;
+    // A narrow element has a lane of 32 bits, so only the array tells its size.
+    const std::size_t size = size_of(function_[first.operands[0]].type);
+    if (size < 4 || is_near) return false;
+    const std::size_t longest = lanes_ * 4 / size;
+    for (auto at = family.members.begin(); at != family.members.end();) {
+      // A run that starts and ends with members is in bounds, whatever lies between them.
+      Ids span;
+      Ids run{at->second};
+      std::size_t used = 0;
+      std::size_t taken = 1;
+      for (auto next = at; next != family.members.end(); ++next) {
+        const Bits place = Bits(next->first) - Bits(at->first);
+        if (place >= longest) break;
+        span.resize(place + 1, Id::none);
+        span[place] = next->second;
+        if (2 * ++used <= span.size() || !std::has_single_bit(span.size())) continue;
+        run = span;
+        taken = used;
+      }
+      std::advance(at, taken);
+      // A pair gains less than it would lose in a short table, which a gather keeps in registers.
+      if (taken > 2) add({run, std::nullopt, true});
+    }
+    return true;
   }
 
   static Id shuffle(Builder& b, Op op, Id first, Id second) {
@@ -198,12 +236,23 @@ class Interleaver {
     const Node& node = function_[earliest];
     const auto rank = std::ranges::find(group.members, earliest) - group.members.begin();
     Ids packets;
-    for (const Id mask : masks(b, node.operands.back(), group.members.size())) {
-      const Id first = start(b, group, index_of(earliest), rank, std::ssize(packets));
-      packets.push_back(b.append({.op = Op::load_packet,
+    const auto append = [&](Op op, const Ids& operands, Bits number) {
+      packets.push_back(b.append({.op = op,
                                   .type = node.type,
-                                  .operands = {node.operands[0], first, mask},
+                                  .operands = operands,
+                                  .number = number,
                                   .is_vector = true}));
+    };
+    const Id indices = index_of(earliest);
+    if (group.is_run) {
+      const Ids operands{node.operands[0], b.subtract(indices, b.like(indices, rank)),
+                         node.operands.back(), b.number(Scalar::i32, std::ssize(group.members))};
+      for (Bits i = 0; i < group.members.size(); ++i) append(Op::gather_runs, operands, i);
+    } else {
+      for (const Id mask : masks(b, node.operands.back(), group.members.size())) {
+        const Id first = start(b, group, indices, rank, std::ssize(packets));
+        append(Op::load_packet, {node.operands[0], first, mask}, 0);
+      }
     }
     const Ids vectors = unzip(b, packets);
     for (std::size_t i = 0; i < vectors.size(); ++i) loaded_[group.members[i]] = vectors[i];

@@ -114,6 +114,9 @@ INLINE i32v saturate_i32(f32v x) {
     }                                                                                             \
     return (T32##v)__builtin_ia32_gathersiv16sf(f32v{}, p, at, m.bits, 4);                        \
   }                                                                                               \
+  INLINE void scatter(T32* p, i32v at, T32##v x, Mask m) {                                        \
+    __builtin_ia32_scattersiv16sf(p, m.bits, at, (f32v)x, 4);                                     \
+  }                                                                                               \
   INLINE T64##v gather(const T64* p, i64 length, i32v at, Mask m) {                               \
     if (length <= 16) {                                                                           \
       const T64##v all = load_packet(p, Mask{(u16)__builtin_ia32_bzhi_si(~0u, length)});          \

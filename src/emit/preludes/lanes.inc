@@ -163,6 +163,44 @@ INLINE typename Of<T>::Vector gather_near(const T* p, i64 length, I at, Mask m) 
   return gather(p, length, at, m);
 }
 
+// `size` bytes, made of the runs of `run` bytes that start at the indices from `at` on.
+template <int size, int run, class T, class Index> INLINE auto joined_runs(const T* p, const Index* at) {
+  typedef f64 Bytes __attribute__((vector_size(size)));
+  if constexpr (size == run) {
+    Bytes bytes;
+    __builtin_memcpy(&bytes, p + *at, size);
+    return bytes;
+  } else {
+    const auto a = joined_runs<size / 2, run>(p, at), b = joined_runs<size / 2, run>(p, at + size / 2 / run);
+    if constexpr (size == 16) return Bytes{a[0], b[0]};
+    if constexpr (size == 32) return __builtin_shufflevector(a, b, 0, 1, 2, 3);
+    if constexpr (size == 64) return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
+  }
+}
+
+template <bool is_high, class V> INLINE auto half_of(V v) { return is_high ? high_half(v) : low_half(v); }
+template <bool is_high, class H> INLINE H half_of(Pair<H> v) { return is_high ? v.high : v.low; }
+
+// One packet of the lanes' runs of `length` elements, laid end to end. An idle lane reads the
+// array's first run, which exists if any lane is running.
+template <int length, int packet, class T, class I>
+INLINE typename Of<T>::Vector gather_runs(const T* p, I at, Mask m) {
+  static const T nothing[length] = {};
+  if (!any_lane(m)) p = nothing;
+  // Skylake cannot pass the upper half of a 64-byte store on to a load.
+  auto half = half_of<(2 * packet >= length)>(blend(m, at, I()));
+  union { decltype(half) whole; decltype(lane_of(at, 0)) lanes[LANES / 2]; } places = {half};
+  asm("" : "+m"(places));
+  const auto* first = places.lanes + packet * LANES / length % (LANES / 2);
+  const auto low = joined_runs<sizeof(f32v), length * sizeof(T)>(p, first);
+  typedef typename Of<T>::Vector V;
+  if constexpr (sizeof(T) == 4) return (V)low;
+  else {
+    const auto high = joined_runs<sizeof(f32v), length * sizeof(T)>(p, first + LANES / 2 / length);
+    return {(decltype(V::low))low, (decltype(V::low))high};
+  }
+}
+
 // Only what other threads can reach needs the processor's atomics.
 template <class Combine, bool is_shared, class T, class I, class V>
 INLINE V scatter_atomic(T* p, I at, V x, Mask m) {
