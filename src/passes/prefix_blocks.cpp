@@ -44,7 +44,10 @@ Id Blocks::iterate(Op op, Id block, const std::function<void(const Ids&)>& body)
     body(indices);
   };
   if (op == Op::counted) return b_.counted(first, end, at);
-  return b_.parallel({first}, {end}, [&](const Ids& position) { at(position[0]); });
+  const Id loop = b_.parallel({first}, {end}, [&](const Ids& position) { at(position[0]); });
+  // A block always suits a team, so no second form is worth compiling.
+  b_.function[loop].pins.lanes = true;
+  return loop;
 }
 
 }  // namespace treadle::passes
