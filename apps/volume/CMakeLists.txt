@@ -1,0 +1,2 @@
+treadle_component(volume treadle_harness)
+treadle_embed(treadle_volume volume_file stent.nrrd)
