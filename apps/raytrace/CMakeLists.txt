@@ -1,0 +1,1 @@
+treadle_component(raytrace treadle_harness)
