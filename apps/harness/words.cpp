@@ -8,6 +8,7 @@
 
 #include "formats/numbers.hpp"
 #include "formats/table.hpp"
+#include "treadle/error.hpp"
 
 namespace treadle::harness {
 
