@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "treadle/error.hpp"
 
@@ -236,7 +237,8 @@ Colour draw_key(Canvas& canvas, const Box& box, std::size_t i, const std::string
 /// With a margin around the points and their bars.
 std::pair<Axis, Axis> axes_of(const Chart& chart) {
   Axis across{chart.across_label, HUGE_VAL, -HUGE_VAL};
-  Axis up{chart.up_label, 0, 0};
+  Axis up =
+      chart.holds_zero ? Axis{chart.up_label, 0, 0} : Axis{chart.up_label, HUGE_VAL, -HUGE_VAL};
   for (const Curve& curve : chart.curves) {
     for (std::size_t i = 0; i < curve.points.size(); ++i) {
       const auto [x, y] = curve.points[i];
@@ -351,13 +353,16 @@ void Figure::add(const Chart& chart) {
     std::vector<Point> line;
     for (std::size_t k = 0; k < curve.points.size(); ++k) {
       const auto [x, y] = curve.points[k];
-      if (!std::isfinite(y)) continue;
-      line.push_back(pixel(x, y));
-      if (curve.errors.empty()) continue;
-      canvas_.draw({pixel(x, y - curve.errors[k]), pixel(x, y + curve.errors[k])}, 0.9, colour);
-      canvas_.draw({line.back(), line.back()}, 3.5, colour);
+      if (!std::isfinite(y)) {
+        canvas_.draw(std::exchange(line, {}), 1.1, colour);
+      } else if (curve.errors.empty()) {
+        line.push_back(pixel(x, y));
+      } else {
+        canvas_.draw({pixel(x, y - curve.errors[k]), pixel(x, y + curve.errors[k])}, 0.9, colour);
+        canvas_.draw({pixel(x, y)}, 3.5, colour);
+      }
     }
-    if (curve.errors.empty()) canvas_.draw(line, 1.1, colour);
+    canvas_.draw(line, 1.1, colour);
   }
   draw_caption(canvas_, chart.title, point(box.left + box.width / 2, box.top - 28), 15);
 }

@@ -39,12 +39,13 @@ struct Curve {
   std::vector<double> errors;
 };
 
-/// Curves on linear axes that hold them all, and the height 0.
+/// Curves on linear axes that hold them all. A point whose height is NaN breaks its line.
 struct Chart {
   std::string title;
   std::string across_label;
   std::string up_label;
   std::vector<Curve> curves;
+  bool holds_zero = true;  ///< whether the height 0 is in view
 };
 
 /// Curves on a logarithmic vertical axis, from 0 on the other. A point that is not finite is left

@@ -19,23 +19,31 @@ WordLines::WordLines(std::string_view text, std::string origin)
     throw Error(fmt::format("{} has zero bytes, so it is not UTF-8 text", origin_));
 }
 
+std::optional<std::string_view> WordLines::next_text() {
+  if (rest_.empty()) return {};
+  ++line_;
+  const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view text(rest_.begin(), end);
+  rest_.remove_prefix(text.size());
+  if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+  return text;
+}
+
 bool WordLines::next() {
   const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
   words_.clear();
-  while (words_.empty() && !rest_.empty()) {
-    ++line_;
-    const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-    const auto* mark = std::find(rest_.begin(), end, '#');
-    comment_ = {std::min(mark + 1, end), end};
-    for (const auto* at = rest_.begin(); (at = std::find_if_not(at, mark, is_blank)) != mark;) {
+  while (words_.empty()) {
+    const std::optional<std::string_view> text = next_text();
+    if (!text) return false;
+    const auto* mark = std::ranges::find(*text, '#');
+    comment_ = {std::min(mark + 1, text->end()), text->end()};
+    for (const auto* at = text->begin(); (at = std::find_if_not(at, mark, is_blank)) != mark;) {
       const auto* after = std::find_if(at, mark, is_blank);
       words_.emplace_back(at, after);
       at = after;
     }
-    rest_ = {end, rest_.end()};
-    if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
   }
-  return !words_.empty();
+  return true;
 }
 
 std::string WordLines::quoted() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@ class WordLines {
 
   /// False at the end of the text.
   bool next();
+  /// Instead of `next`, for a format with other rules: the next line, whole, even if it is empty.
+  std::optional<std::string_view> next_text();
   std::size_t line() const { return line_; }
   const std::vector<std::string_view>& words() const { return words_; }
   /// What follows the `#`.

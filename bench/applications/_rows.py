@@ -58,6 +58,7 @@ class Work:
     others: Mapping[str, Callable[[], float]] = field(default_factory=dict)  # on a CPU, whole
     unit: Unit = MILLISECONDS
     amount: float = 1  # for a unit that is a rate: how much one call does
+    cpu_ratio: float = CPU_RATIO  # the target, over the serial peer
     gpu_bound: float | None = None  # as `Row.bound`
     bytes_moved: int = 0  # for work that memory limits on a CPU: the least it reads and writes
     calls: int = 3
@@ -175,7 +176,7 @@ def rows_of(settings: Settings, device: str, work: Work) -> Iterator[Row]:
         yield Row(work.title, device, work.unit, treadle, serial, GPU_RATIO, work.gpu_bound)
         return
     row = partial(Row, work.title, cpu_label(1), work.unit, treadle)
-    yield row(serial, CPU_RATIO)
+    yield row(serial, work.cpu_ratio)
     if work.bytes_moved:
         copy = work.figure(attempt(copy_seconds, work.bytes_moved))
         yield row({"a copy of as many bytes": copy}, MEMORY_RATIO)
