@@ -1,0 +1,2 @@
+treadle_component(radiation treadle_harness)
+treadle_embed(treadle_radiation radiation_file methanol.json)
