@@ -1,0 +1,1 @@
+treadle_component(conflict treadle_harness)
