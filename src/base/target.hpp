@@ -15,6 +15,8 @@ struct Target {
   int lanes = 1;              ///< the 32-bit values in a SIMD register, on a CPU
   int max_group_size = 1024;  ///< a power of two
   int max_team_size = 1024;
+  /// Less on a device that has no more than that, since totals and scans need some too.
+  int team_array_bytes = on_chip_bytes;
   int warp = 1;  ///< how many threads run in step and can trade values directly
   bool has_fma = true;
   bool polls = false;  ///< whether the caller can stop the code

@@ -341,7 +341,7 @@ class Outliner {
   Ids passed_;  ///< by slot
   std::map<Id, Slice> slices_;
   std::int64_t local_left_ = max_local_bytes;
-  std::int64_t on_chip_left_ = Target::on_chip_bytes;
+  std::int64_t on_chip_left_ = target_.team_array_bytes;
 };
 
 /// The launch passes the kernel's arguments, then the words of its cuts, then each guest's

@@ -20,6 +20,8 @@ using Program = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 /// the likely numbers.
 constexpr std::int64_t groups_per_gpu_unit = 12;
 constexpr std::int64_t max_on_chip_bytes = 48 << 10;
+/// For the values that the threads of a team trade.
+constexpr std::int64_t traded_bytes = 8 << 10;
 
 class OpenclDevice : public GroupDevice {
  public:
@@ -38,6 +40,10 @@ class OpenclDevice : public GroupDevice {
     // On a CPU a group is one core, which gains nothing from barriers, and PoCL compiles those
     // under conditions wrongly, or in exponential time.
     target.max_team_size = hardware_.is_gpu() ? target.max_group_size : 1;
+    target.team_array_bytes = static_cast<int>(std::clamp<std::int64_t>(
+        static_cast<std::int64_t>(hardware_.number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)) -
+            traded_bytes,
+        0, Target::on_chip_bytes));
     const auto memory_bytes = hardware_.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
     // NVIDIA's driver states a quarter of its memory as the limit of a buffer, and gives more.
     set_memory(memory_bytes, target.warp > 1
