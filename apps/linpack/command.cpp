@@ -164,6 +164,8 @@ class Linpack : public harness::Application {
           fmt::format("device {}, {}, has the weight {:g}", i + 1, devices[i].name(), weights_[i]));
     if (devices.size() == 1 && !rules_.empty())
       throw UsageError("--share needs several devices, as in --device cuda+cpu, or --simulate");
+    if (devices.size() > 1 && wants_tuning())
+      throw UsageError("tune each device alone; together they then use what was found");
     if (rules_.empty()) rules_ = {devices.size() > 1 ? Rule::experience : Rule::fixed};
     for (const Device& device : devices)
       report_.devices.push_back(fmt::format("{} ({})", device.name(), device.description()));

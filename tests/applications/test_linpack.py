@@ -234,6 +234,7 @@ def test_bad_files(treadle, old, new, saying):
         ("-n 9 --share fair", "none of static, measured, experience or all"),
         ("-n 9 --share all --device cpu", "--share needs several devices"),
         ("-n 9 --weights 1,2,3 --device cpu+cpu", "--weights has 3 numbers"),
+        ("-n 9 --tune --device cpu+cpu", "tune each device alone"),
         ("-n 9 --simulate 40,,10", "--simulate"),
         ("-n 9 --simulate 40 --solution x.npy", "neither --weights nor --solution"),
         ("-n 9000 --block 1 --device cpu+cpu", "use a larger NB"),
