@@ -113,7 +113,9 @@ class Vd : public harness::Application {
       throw UsageError("give either an ENVI cube, as in `treadle vd scene.hdr`, or --demo");
     if (rates_.empty()) rates_ = {1e-1, 1e-2, 1e-3, 1e-4, 1e-5};
     Cube cube = wants_demo() ? Cube() : read_envi(path_);
-    harness::require_outputs(outputs(), cube.paths);
+    std::vector<std::string> outputs{output_, plot_};
+    std::erase(outputs, "");
+    harness::require_outputs(outputs, cube.paths);
     const Device device = open_device();
     if (wants_demo()) {
       cube = sample_cube(device);
@@ -142,8 +144,8 @@ class Vd : public harness::Application {
                  "Leave out pixels with this sample (default: the header's `data ignore value`)",
                  Option::Count::optional,
                  [this](const std::string& text) { no_data_ = real_of(text); }});
-    options.text("-o,--output", "FILE.csv", "The eigenvalues and score of each component", output_);
-    options.text("--plot", "FILE.png", "Draw the scores", plot_);
+    options.file("-o,--output", {".csv"}, "The eigenvalues and score of each component", output_);
+    options.file("--plot", {".png"}, "Draw the scores", plot_);
   }
 
   void skip(std::string_view span) {
@@ -157,17 +159,6 @@ class Vd : public harness::Application {
                               formats::quote(span)));
     }
     skipped_.emplace_back(*first, *last);
-  }
-
-  std::vector<std::string> outputs() const {
-    std::vector<std::string> paths;
-    for (const auto& [path, extension] : {std::pair(output_, ".csv"), std::pair(plot_, ".png")}) {
-      if (path.empty()) continue;
-      if (!formats::lower_case(path).ends_with(extension))
-        throw UsageError(fmt::format("{} does not end in {}", formats::quote(path), extension));
-      paths.push_back(path);
-    }
-    return paths;
   }
 
   std::vector<bool> wanted_bands(const Cube& cube) const {
