@@ -46,6 +46,14 @@ constexpr const char* works = R"(
         parallel i in 0..n { total += b[i] + x[i]; }
         return total;
     }
+    pub fn far_apart(inout x: [n]i32) -> i64 {
+        parallel i in 1..n { x[i] += x[0] + 1; }
+        var sums: [n]i64;
+        parallel i in 0..n { sums[i] = x[i] + x[n - 1 - i]; }
+        var total = 0;
+        parallel i in 0..n - n / 3 { total += sums[i] + sums[i + n / 3]; }
+        return total;
+    }
     pub fn endless(n: i64, step: u32) -> i64 {
         var total = 0;
         parallel i in 0..n {
@@ -127,7 +135,13 @@ void run_in_little_memory(const Device& device) {
   Arguments fitting = counting(400'000);
   EXPECT_EQ(program.call("chain", fitting, device).elements<std::int64_t>()[0],
             400'000LL * 400'000);
+  // Of `x` there is room for one copy, and of `sums` for one window.
+  Arguments wide = counting(600'000);
+  EXPECT_EQ(program.call("far_apart", wide, device).elements<std::int64_t>()[0],
+            800'000LL * 600'001 - 2);
   Arguments large = counting(3'000'000);
+  EXPECT_PRED_FORMAT2(IsSubstring, "as each would need much of an array that it writes",
+                      error_of([&] { program.call("far_apart", large, device); }));
   EXPECT_PRED_FORMAT2(IsSubstring, "cannot run in pieces, as the first index",
                       error_of([&] { program.call("scatter", large, device); }));
 }

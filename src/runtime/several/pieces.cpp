@@ -93,7 +93,7 @@ class Crew {
     Hand& hand = hands_[number];
     guarded([&] {
       for (Rows piece = hand.first; piece.count() > 0 && !is_over_;) {
-        Reports reports = stations_[hand.station].run(hand.stream, piece, hand.pieces);
+        Reports reports = stations_[hand.station].run(hand.stream, piece, hand.pieces, is_over_);
         {
           const std::scoped_lock lock(mutex_);
           hand.iterations += rows_.iterations_of(piece).count();

@@ -139,6 +139,10 @@ void Sharing::run(const Order& order) {
     const Rows all = rows.emplace(launch, order.words, order.all_iterations).rows();
     if (all.count() < 2 || !rows->may_cut(all.begin + all.count() / 2))
       obstacle = "the rows that its iterations write do not lie apart";
+    const bool copies = !lead_.works_in_host_memory() ||
+                        !std::ranges::all_of(guests(), &Device::works_in_host_memory);
+    if (obstacle.empty() && copies && rows->would_resend_what_it_writes())
+      obstacle = "each would need much of an array that it writes";
   }
   if (!fits && !obstacle.empty()) {
     try {
@@ -286,6 +290,8 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
                         part.end, variant, !guests()[guest]->target.has_addresses()});
   }
   order.finish();
+  // A copy may still be queued on memory that has been freed, and streams do not wait for it.
+  lead_.synchronise();
 
   const double begin = host_clock();
   std::map<const Buffer*, Start> starts;

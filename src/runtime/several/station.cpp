@@ -18,16 +18,39 @@ constexpr std::size_t overlapping_streams = 3;
 constexpr std::size_t window_alignment = 256;
 /// Larger pieces would leave the device idle for long before the first has come.
 constexpr std::size_t most_bytes_a_piece = std::size_t{64} << 20;
+/// A piece may be this many times its least size, so that wide halos are a small part of it.
+constexpr std::size_t piece_over_halo = 8;
+/// Sending less than this again with each piece costs little.
+constexpr std::size_t negligible_bytes = std::size_t{1} << 20;
+
+/// The most that `size` gives for `count` rows at the start, the middle and the end. A window that
+/// spans `x[i]` and `x[0]`, or `x[n - i]`, is widest at an end.
+template <class Size>
+std::size_t widest(const RowsOfLaunch& rows, std::int64_t count, const Size& size) {
+  std::size_t most = 0;
+  for (const int halves : {0, 1, 2}) {
+    const std::int64_t first = rows.rows().begin + (rows.rows().count() - count) * halves / 2;
+    most = std::max(most, size(rows.reach({first, first + count})));
+  }
+  return most;
+}
+
+std::size_t touched_bytes(const Launch& launch, std::size_t slot, const RowsOfLaunch& rows,
+                          std::int64_t count) {
+  const KernelArgument& expected = launch.kernel.arguments[slot];
+  return widest(rows, count, [&](const Reach& reach) {
+    return reach
+        .window(expected.slice.touched, expected.slice, expected.type,
+                launch.arguments[slot].array->size())
+        .size();
+  });
+}
 
 /// Every piece that reads most of an array may as well have one copy of it all.
 bool is_windowed(const Launch& launch, std::size_t slot, const RowsOfLaunch& rows) {
   const KernelArgument& expected = launch.kernel.arguments[slot];
   if (expected.role != Usage::read) return expected.role == Usage::modify;
-  const std::size_t bytes = launch.arguments[slot].array->size();
-  const std::int64_t middle = rows.rows().begin + rows.rows().count() / 2;
-  return rows.reach({middle, middle + 1})
-             .window(expected.slice.touched, expected.slice, expected.type, bytes)
-             .size() < (bytes + 1) / 2;
+  return touched_bytes(launch, slot, rows, 1) < (launch.arguments[slot].array->size() + 1) / 2;
 }
 
 }  // namespace
@@ -57,6 +80,18 @@ bool RowsOfLaunch::may_cut(std::int64_t row) const {
     if (array.role == Usage::modify && written(before).meets(written(after))) return false;
   }
   return true;
+}
+
+bool RowsOfLaunch::would_resend_what_it_writes() const {
+  const std::int64_t count = rows().count();
+  for (std::size_t slot = 0; slot < launch_.arguments.size(); ++slot) {
+    if (launch_.kernel.arguments[slot].role != Usage::modify) continue;
+    const std::size_t all = touched_bytes(launch_, slot, *this, count);
+    const std::size_t own = all / count;
+    if (touched_bytes(launch_, slot, *this, 1) > own + std::max(all / 3, negligible_bytes))
+      return true;
+  }
+  return false;
 }
 
 bool Station::has_windows(const Device& device, const Launch& launch, const RowsOfLaunch& rows) {
@@ -124,20 +159,30 @@ Window Station::window_of(const Windowed& array, const Reach& reach, bool writte
 }
 
 void Station::fit_pieces(std::size_t whole_bytes) {
-  const Rows all = rows_.rows();
-  for (most_rows_ = all.count();; most_rows_ = (most_rows_ + 1) / 2) {
-    const std::int64_t first = all.begin + (all.count() - most_rows_) / 2;
-    const Reach reach = rows_.reach({first, first + most_rows_});
-    std::size_t bytes = 0;
-    std::size_t largest = 0;
+  std::size_t largest = 0;
+  const auto bytes_for = [&](std::int64_t count) {
+    std::size_t bytes = largest = 0;
+    // Each room keeps the size of the widest window that it has held.
     for (const Windowed& array : windowed_) {
-      bytes += window_of(array, reach, false).size();
-      largest = std::max(largest, window_of(array, reach, false).size());
+      const std::size_t size = widest(
+          rows_, count, [&](const Reach& reach) { return window_of(array, reach, false).size(); });
+      bytes += size;
+      largest = std::max(largest, size);
     }
-    // Twice, as a stream's room may grow while the pool still holds the old.
-    const bool fits =
-        device_.allocator()->has_room(whole_bytes + 2 * streams_.size() * bytes, largest);
-    if (most_rows_ == 1 || (fits && (bytes <= most_bytes_a_piece || streams_.size() == 1))) return;
+    return bytes;
+  };
+  // Twice, as a stream's room may grow while the pool still holds the old.
+  const auto fits = [&](std::size_t bytes) {
+    return device_.allocator()->has_room(whole_bytes + 2 * streams_.size() * bytes, largest);
+  };
+  const std::size_t least = bytes_for(1);
+  if (!fits(2 * least)) streams_.resize(1);
+  const std::size_t most =
+      streams_.size() == 1 ? SIZE_MAX : std::max(most_bytes_a_piece, piece_over_halo * least);
+  for (most_rows_ = rows_.rows().count();; most_rows_ = (most_rows_ + 1) / 2) {
+    const std::size_t bytes = bytes_for(most_rows_);
+    // Smaller pieces would be nearly all halo, and take hardly less room.
+    if (bytes <= least + least / piece_over_halo || (bytes <= most && fits(bytes))) return;
   }
 }
 
@@ -151,7 +196,8 @@ bool Station::make_room(Room& room, const Windowed& array, Window window) {
   return true;
 }
 
-Reports Station::run(std::size_t number, Rows rows, std::vector<Piece>& pieces) {
+Reports Station::run(std::size_t number, Rows rows, std::vector<Piece>& pieces,
+                     const std::atomic<bool>& is_over) {
   Stream& stream = streams_[number];
   const auto timed = [&](std::optional<Activity> activity, std::size_t bytes, const auto& work) {
     const double begin = host_clock();
@@ -177,6 +223,8 @@ Reports Station::run(std::size_t number, Rows rows, std::vector<Piece>& pieces) 
   Reports reports;
   {
     const std::scoped_lock lock(queue_);
+    // The stream before this one may have taken the interruption with its reports.
+    if (is_over) return {};
     timed(std::nullopt, 0, [&] {
       for (const auto& [memory, bytes] : to_clear) memory->clear(bytes);
       device_.launch({launch_.module, launch_.number, launch_.kernel, arguments, iterations.begin,

@@ -1,6 +1,8 @@
 // One device's part in a launch that runs in pieces. The arrays are on the host meanwhile.
 #pragma once
 
+#include <atomic>
+
 #include "runtime/device.hpp"
 #include "runtime/several/balancer.hpp"
 
@@ -18,6 +20,8 @@ class RowsOfLaunch {
   Reach reach(Rows rows) const { return {launch_.kernel.cuts, words_, rows.begin, rows.end}; }
   /// Whether what is written before `row` lies apart from what is written from there on.
   bool may_cut(std::int64_t row) const;
+  /// Whether one row needs much of a large array that is written, as in `x[i] -= x[0]`.
+  bool would_resend_what_it_writes() const;
 
  private:
   const Launch& launch_;
@@ -44,8 +48,10 @@ class Station {
   std::size_t stream_count() const { return streams_.size(); }
   /// That the device has room for.
   std::int64_t most_rows() const { return most_rows_; }
-  /// Any thread may run one stream. What it did is added to `pieces`.
-  Reports run(std::size_t stream, Rows rows, std::vector<Piece>& pieces);
+  /// Any thread may run one stream. What it did is added to `pieces`. No kernel starts once
+  /// `is_over`.
+  Reports run(std::size_t stream, Rows rows, std::vector<Piece>& pieces,
+              const std::atomic<bool>& is_over);
   /// Joins its accumulations into the arrays.
   void merge();
 
