@@ -21,6 +21,10 @@ bool is_hex(std::string_view text) {
 
 /// Unlike a name, so that a mistyped number is refused and not dropped as a heading.
 bool is_meant_as_number(std::string_view cell) {
+  // Signs, quotes and brackets, as in `-0x5` or `['0x5'`.
+  const std::size_t marks = std::min(cell.find_first_not_of("+-'\"([{$"), cell.size());
+  cell.remove_prefix(marks);
+  if (marks > 0 && is_hex(cell)) return true;
   const auto digits = std::ranges::count_if(cell, [](char c) { return is_hex({&c, 1}); });
   return (!cell.empty() && cell[0] >= '0' && cell[0] <= '9') ||
          (cell.size() >= limb_digits && digits + 1 >= std::ssize(cell));

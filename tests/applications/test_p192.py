@@ -122,6 +122,8 @@ def test_the_demo(treadle):
         (["multiply"], "1,2,3\n", "multiply takes 2; with --check"),
         (["multiply"], "1.00E+05,2\n", "is not a hexadecimal number"),
         (["reduce"], "fffffffffffffxff\n1\n", ":1: error: `fffffffffffffxff` is not"),
+        (["multiply"], "-0x5,-0x3\n1,2\n", ":1: error: `-0x5` is not"),
+        (["reduce"], "-ab\n1\n", ":1: error: `-ab` is not"),
         (["multiply"], f"1,{2**192:x}\n", "more than 192 bits"),
         (["multiply", "--check"], "2,3,6\n2,3,7\n", ":2: error: the file disagrees"),
         (["scalar"], f"1,{BASE[0]:x},{BASE[1]:x}\n1,0,0\n", ":2: error: the point is not on"),
