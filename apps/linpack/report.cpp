@@ -23,7 +23,8 @@ std::vector<double> shares_of(const Course& course) {
   for (const Effort& effort : course.efforts) total += effort.flops;
   std::vector<double> shares;
   shares.reserve(course.efforts.size());
-  for (const Effort& effort : course.efforts) shares.push_back(effort.flops / total);
+  for (const Effort& effort : course.efforts)
+    shares.push_back(total > 0 ? effort.flops / total : 0);
   return shares;
 }
 

@@ -158,6 +158,10 @@ def test_the_rules_side_by_side(treadle):
     assert (treadle.folder / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_no_updates_are_no_shares(treadle):
+    assert treadle.json("linpack", "-n", 1, "--simulate", "1,1")["runs"][0]["shares"] == [0, 0]
+
+
 def test_the_report_has_the_lines_of_hpl(treadle):
     text = treadle(*write(treadle, HPL_DAT), "--device", "cpu", "-o", "HPL.out")
     results = re.findall(r"^WR\w+ +(\d+) +(\d+) +1 +1 +[\d.]+ +[\d.]+e[-+]\d+$", text, re.M)
