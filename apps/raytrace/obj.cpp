@@ -49,6 +49,14 @@ Triple triple_on(const WordLines& lines, std::string_view what, double least, do
   return triple;
 }
 
+/// Editors write NaN, in several spellings, for a face without area. Zeros stand for no normal.
+Triple normal_on(const WordLines& lines) {
+  for (const std::string_view word : lines.words()) {
+    if (formats::lower_case(word).find("nan") != std::string::npos) return {};
+  }
+  return triple_on(lines, "a normal", -max_coordinate, max_coordinate);
+}
+
 class ObjReader {
  public:
   explicit ObjReader(std::string path) : path_(std::move(path)) {}
@@ -65,7 +73,7 @@ class ObjReader {
       if (keyword == "v") {
         mesh_.vertices.push_back(triple_on(lines, "a coordinate", -max_coordinate, max_coordinate));
       } else if (keyword == "vn") {
-        mesh_.normals.push_back(triple_on(lines, "a normal", -max_coordinate, max_coordinate));
+        mesh_.normals.push_back(normal_on(lines));
       } else if (keyword == "f") {
         add_face(lines);
       } else if (keyword == "usemtl") {

@@ -101,6 +101,7 @@ Value cast_rays(const Scene& scene, const std::string& path, const std::function
   const Value table = formats::load(path, Type::of(Scalar::f64, {any_size, 6}));
   const std::int64_t count = table.shape()[0];
   std::vector<float> rays;
+  std::vector<double> leads;
   for (std::int64_t i = 0; i < count; ++i) {
     const std::span row = table.elements<double>().subspan(6 * i, 6);
     const Triple origin = scene.point({row[0], row[1], row[2]});
@@ -112,7 +113,12 @@ Value cast_rays(const Scene& scene, const std::string& path, const std::function
                       "{:g} of the mesh",
                       path, i + 1, farthest * scene.radius()));
     }
-    for (const double part : origin) rays.push_back(static_cast<float>(part));
+    // The mesh lies in the unit ball. A ray starts near that, where `f32` does not spoil its aim.
+    double to_nearest = 0;
+    for (std::size_t k = 0; k < 3; ++k) to_nearest -= origin[k] * (direction[k] / length);
+    const double lead = leads.emplace_back(std::max(to_nearest - 2, 0.0));
+    for (std::size_t k = 0; k < 3; ++k)
+      rays.push_back(static_cast<float>(origin[k] + lead * (direction[k] / length)));
     for (const double part : direction) rays.push_back(static_cast<float>(part / length));
   }
   const Device device = open();
@@ -127,7 +133,7 @@ Value cast_rays(const Scene& scene, const std::string& path, const std::function
     faces.push_back(triangle < 0 ? -1 : scene.mesh().triangles[triangle].face);
   }
   for (const float distance : hits["distance"].elements<float>())
-    distances.push_back(distance * scene.radius());
+    distances.push_back((leads[distances.size()] + distance) * scene.radius());
   return harness::record_of({{"face", Value::array(faces)}, {"distance", Value::array(distances)}});
 }
 

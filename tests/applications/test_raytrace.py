@@ -98,6 +98,15 @@ def test_hits_are_those_of_a_brute_force_search(treadle, device, name):
     np.testing.assert_allclose(distances, expected_distances, rtol=1e-4, atol=1e-5)
 
 
+def test_rays_from_afar_keep_their_aim(treadle):
+    (treadle.folder / "in.obj").write_text(cube(-1, 1))
+    way = np.array([0.36, 0.48, -0.8])
+    targets = np.array([[x, 0.5, 1] for x in (-0.999, 0.3, 0.999, 1.001)])
+    faces, distances = hits(treadle, [[*(target - 1e6 * way), *way] for target in targets])
+    assert faces.tolist() == [5, 5, 5, -1]
+    np.testing.assert_allclose(distances[:3], 1e6, 0, 1e-5)
+
+
 def test_no_ray_leaves_through_an_edge(treadle):
     (treadle.folder / "in.obj").write_text(cube(-1, 1))
     ways = np.mgrid[-4:5, -4:5, -4:5].reshape(3, -1).T
@@ -125,6 +134,12 @@ def test_the_sun_casts_a_shadow(treadle):
     lit = radiance(treadle, *scene, *words, "-90,30")
     np.testing.assert_allclose(lit.mean((0, 1)), [0.8, 0.4, 0], atol=2e-3)
     assert not radiance(treadle, *scene, *words, "90,45").any()
+
+
+def test_normals_that_are_nan_leave_a_face_flat(treadle):
+    scene = "vn nan -nan -nan(ind)\n" + SQUARE.replace("f 1 2 3 4", "f 1//1 2//1 3//1 4//1")
+    found = radiance(treadle, scene, "", *FROM_ABOVE, "--sky", "0,0,0", "--sun-at", "0,30")
+    assert found.mean() == pytest.approx(0.7 * 0.9 * 0.5, abs=2e-3)
 
 
 def test_a_materials_name_may_hold_a_hash(treadle):
@@ -213,3 +228,7 @@ def test_refuses(treadle, text, saying):
     (treadle.folder / "in.obj").write_text(text)
     (treadle.folder / "bytes.mtl").write_text("newmtl red\nKd 255 0 0\n")
     treadle.refuses("raytrace", "in.obj", "-o", "out.png", saying=saying)
+
+
+def test_a_grey_format_is_refused_before_the_work(treadle):
+    treadle.refuses("raytrace", "--demo", "-o", "out.pgm", saying="holds no colours")
