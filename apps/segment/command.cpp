@@ -47,7 +47,18 @@ Value array_of(const std::vector<Voxel>& voxels) {
 double voxel_size(const Scan& scan) {
   double size = scan.placement.spacing.empty() ? NAN : 1;
   for (const double spacing : scan.placement.spacing) size *= std::abs(spacing);
-  return size;
+  const std::vector<std::vector<double>>& directions = scan.placement.directions;
+  // Axes need not be at right angles, as in a CT scan with a tilted gantry.
+  const auto cosine = [&](std::size_t a, std::size_t b) {
+    if (b >= directions.size() || directions[a].empty() || directions[b].empty()) return 0.0;
+    double product = 0;
+    for (std::size_t k = 0; k < std::min(directions[a].size(), directions[b].size()); ++k)
+      product += directions[a][k] * directions[b][k];
+    return product / (scan.placement.spacing[a] * scan.placement.spacing[b]);
+  };
+  const std::array c{cosine(0, 1), cosine(0, 2), cosine(1, 2)};
+  const double fullness = 1 + 2 * c[0] * c[1] * c[2] - c[0] * c[0] - c[1] * c[1] - c[2] * c[2];
+  return size * std::sqrt(std::max(fullness, 0.0));
 }
 
 class Segment : public harness::Application {

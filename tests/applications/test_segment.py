@@ -110,6 +110,11 @@ def test_an_nrrd_mask_keeps_its_place(treadle):
     assert b"(0,0.5,0) (0.5,0,0) (0,0,3)" in written and b"origin: (1,2,3)" in written
     assert gzip.decompress(data) == (volume < 0).tobytes()
 
+    slanted = contents.replace(b"(0,0.5,0) (0.5,0,0) (0,0,3)", b"(1,2,0) (0.5,0,1) (1,1,3)")
+    (treadle.folder / "in.nrrd").write_bytes(slanted)
+    voxel = abs(np.linalg.det([[1, 2, 0], [0.5, 0, 1], [1, 1, 3]]))
+    assert treadle.json("segment", *words)["size"] == pytest.approx(24 * voxel)
+
 
 def test_bad_input_is_refused(treadle):
     for name, shape in {"flat": (4, 5), "rgb": (4, 5, 3), "line": (4,), "none": (0, 5)}.items():
