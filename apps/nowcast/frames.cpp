@@ -38,8 +38,10 @@ std::optional<double> leading_time(std::string_view text) {
   const int month = field(2, "-_.");
   const int day = field(2, "-_.");
   const int hour = field(2, "-_.T ");
-  const int minute = field(2, "-_.:");
-  const int second = field(2, "-_.:");
+  // Seconds are set off as the minutes are, so the 05 of 1600_05 is none.
+  const std::string_view separator = text.substr(0, text.find_first_of("-_.:") == 0 ? 1 : 0);
+  const int minute = field(2, separator);
+  const int second = field(2, separator);
   const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
   if (year < 1950 || year > 2200 || std::min({month, day, hour, minute}) < 0 || !date.ok() ||
       hour > 23 || minute > 59) {

@@ -44,7 +44,7 @@ def test_fmi_forecasts_beat_the_targets(treadle, device):
 
 @pytest.mark.parametrize("velocity", [(0.13, -0.31), (-2.9, 1.2)])
 def test_a_translation_is_found_across_uneven_gaps(treadle, velocity):
-    names = ["r_2024-02-29T23:50:00.npy", "r_20240229_2355.npy", "r_20240301000230Z.npy"]
+    names = ["r_2024-02-29T23:50:00.npy", "r_20240229_2355_45.npy", "r_20240301000230Z.npy"]
     save(treadle, [storms(minute, velocity) for minute in (-12.5, -7.5, 0)], names)
     treadle("nowcast", *names, "-o", "out", "--leads", 10)
     motion = np.load(treadle.folder / "out/motion.npy")
