@@ -183,13 +183,15 @@ struct Layout {
   bool is_swapped = false;
 };
 
-/// A little padding may follow. A line or a band too many means that the header is wrong.
+/// A little padding may follow. A column, a line or a band too many means that the header is wrong.
 void require_size(const Layout& layout, const std::vector<std::string>& paths) {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const double row = real(layout.samples * size_of(layout.type));
-  const double promised = real(layout.offset) + row * real(layout.lines) * real(layout.bands);
+  const double cube =
+      real(layout.samples * size_of(layout.type)) * real(layout.lines) * real(layout.bands);
+  const double thinnest = cube / real(std::max({layout.samples, layout.lines, layout.bands}));
+  const double promised = real(layout.offset) + cube;
   const double held = real(fs::file_size(paths[1]));
-  if (held < promised || held >= promised + row * real(std::min(layout.lines, layout.bands))) {
+  if (held < promised || held >= promised + thinnest) {
     throw Error(fmt::format(
         "{} has {:.0f} bytes, but {} promises {:.0f}: {} samples, {} lines and {} bands of {}",
         paths[1], held, paths[0], promised, layout.samples, layout.lines, layout.bands,

@@ -122,6 +122,7 @@ def test_the_demo_finds_its_materials(treadle):
         ("ENVI", "ENV", "a.hdr: an ENVI header is plain text that begins with `ENVI`"),
         ("lines = 91", "lines = 2000000000", "a.img has 440076 bytes, but a.hdr promises"),
         ("lines = 91", "lines = 90", "promises 435240: 93 samples, 90 lines and 13 bands of f32"),
+        ("samples = 93", "samples = 92", "promises 435344: 92 samples, 91 lines"),
         ("lines = 91", "lines = -1", "a.hdr:3: `lines` is `-1`, and must be a whole number"),
         ("lines = 91", "lines = 91\nlines = 9", "a.hdr:4: `lines` differs from line 3"),
         ("type = 4", "type = 6", "a.hdr:5: `data type` must be one of real numbers"),
