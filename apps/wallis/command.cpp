@@ -127,6 +127,34 @@ class Wallis : public harness::Application {
                           Value::of(white), Value::of(static_cast<std::int32_t>(nodata))});
   }
 
+  bool has_alpha(const Value& picture) const {
+    return !no_alpha_ && (picture.shape()[2] == 2 || picture.shape()[2] == 4);
+  }
+
+  /// `--bits` does not rescale, so what is kept of a brighter picture's mean may be all white.
+  void warn_of_levels(const Value& picture, const std::string& input) const {
+    if (!bits_ || brightness_ == 1) return;
+    const std::uint64_t white = (std::uint64_t{1} << *bits_) - 1;
+    const auto channels = static_cast<std::size_t>(picture.shape()[2]);
+    const std::size_t colours = channels - (has_alpha(picture) ? 1 : 0);
+    const auto brightest_of = [&](const auto& levels) {
+      std::uint64_t most = 0;
+      for (std::size_t first = 0; first < levels.size(); first += channels) {
+        for (const std::uint64_t level : levels.subspan(first, colours))
+          most = level == nodata_ ? most : std::max(most, level);
+      }
+      return most;
+    };
+    const std::uint64_t brightest = picture.scalar() == Scalar::u8
+                                        ? brightest_of(picture.elements<std::uint8_t>())
+                                        : brightest_of(picture.elements<std::uint16_t>());
+    if (brightest <= white) return;
+    harness::note(fmt::format(
+        "warning: {}: its levels reach {}, but white is {}, so bright parts are cut off; raise "
+        "--bits, or give --brightness 1",
+        input, brightest, white));
+  }
+
   /// A grey picture comes back as `[h, w]`.
   Value filtered(const Value& picture, const Device& device) const {
     const Shape& shape = picture.shape();
@@ -136,7 +164,7 @@ class Wallis : public harness::Application {
       return grey_.call(arguments, device);
     }
     arguments["picture"] = picture;
-    arguments["has_alpha"] = Value::of(!no_alpha_ && (shape[2] == 2 || shape[2] == 4));
+    arguments["has_alpha"] = Value::of(has_alpha(picture));
     return colours_.call(arguments, device);
   }
 
@@ -158,6 +186,7 @@ class Wallis : public harness::Application {
     const std::int64_t height = picture.shape()[0];
     const std::int64_t width = picture.shape()[1];
     bar.erase();
+    warn_of_levels(picture, input);
     if (!wants_json()) {
       harness::print(fmt::format("{}: {} x {} in {:.2f} s\n", output, width, height, seconds));
     }

@@ -66,6 +66,14 @@ def test_faint_texture_on_a_bright_ground_does_not_cancel(wallis):
     assert_rounded(wallis(picture, "--window", 31, *goal), expected)
 
 
+@pytest.mark.parametrize(("nodata", "warns"), [(0, True), (60000, False)])
+def test_levels_beyond_the_bits_get_a_warning(treadle, nodata, warns):
+    np.save(treadle.folder / "in.npy", np.array([[4095, 60000]], np.uint16))
+    done = treadle.start("wallis", "in.npy", "-o", "out.npy", "--bits", 12, "--nodata", nodata)
+    assert done.returncode == 0
+    assert ("its levels reach 60000, but white is 4095" in done.stderr) == warns
+
+
 def test_a_flat_picture_has_no_contrast_to_raise(wallis):
     result = wallis(np.full((20, 30), 50, np.uint8), "--contrast", 1, "--mean", 150)
     assert (result == 110).all()
