@@ -23,6 +23,32 @@ TuningRequest& tuning_request() {
 
 double working_clock() { return runtime::host_clock() - tuning_request().seconds_spent; }
 
+/// The functions of a module share its checked source and its compiled code.
+class Modules {
+ public:
+  Program get(const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    const auto found = programs_.find(name);
+    if (found != programs_.end()) return found->second;
+    return programs_.emplace(name, Program::library(name)).first->second;
+  }
+
+  void forget(const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    programs_.erase(name);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Program> programs_;
+};
+
+Modules& modules() {
+  // Never destroyed: at exit a device's driver may be gone before it.
+  static auto& all = *new Modules;
+  return all;
+}
+
 }  // namespace
 
 void OwnFunction::tune_with(const TuningOptions& options) { tuning_request().options = options; }
@@ -34,10 +60,7 @@ runtime::Sizes OwnFunction::sizes_of(const Arguments& arguments) const {
   return runtime::sizes_of(given, arguments);
 }
 
-Program OwnFunction::source() const {
-  if (!source_) source_ = Program::library(module_);
-  return *source_;
-}
+Program OwnFunction::source() const { return modules().get(module_); }
 
 void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   const runtime::Sizes sizes = sizes_of(arguments);
@@ -50,7 +73,7 @@ void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   note(tune::text_of(report));
   tuned_now_.push_back(sizes);
   tuning_.reset();
-  source_.reset();
+  modules().forget(module_);
   tuning_request().seconds_spent += runtime::host_clock() - begin;
 }
 

@@ -39,7 +39,6 @@ class OwnFunction {
   mutable std::mutex mutex_;
   mutable std::optional<driver::Tuning> tuning_;
   mutable std::vector<runtime::Sizes> tuned_now_;
-  mutable std::optional<Program> source_;
 };
 
 /// Stands still while a function is being tuned.
