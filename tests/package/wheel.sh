@@ -9,7 +9,10 @@ cd "$folder"
 export XDG_CACHE_HOME=$folder/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 
 /usr/bin/python3 -m venv env
-env/bin/pip wheel --quiet --no-deps "git+file://$root"
+# The main build has tested the other applications and the optimised code, which are slow to compile.
+others=$(git -C "$root" ls-tree -d --name-only HEAD:apps | grep -vx mcml | paste -sd ';')
+env/bin/pip wheel --quiet --no-deps "git+file://$root" \
+  --config-settings "cmake.define.TREADLE_LEAVE_OUT=$others" --config-settings cmake.build-type=None
 env/bin/pip install --quiet treadle-*.whl
 TREADLE_CXX=absent env/bin/treadle mcml --demo --photons 1e5 --json >skin.json
 printf 'int main() {\n#pragma treadle region("marked")\nreturn 0;\n}\n' >marked.cpp
