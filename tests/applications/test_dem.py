@@ -103,6 +103,18 @@ def test_a_sphere_far_from_the_origin_rolls_down_a_slope(treadle):
     assert end[7] * 0.005 == pytest.approx(end[3], rel=0.005)
 
 
+def test_gravity_acts_in_steps_that_add_less_than_a_last_digit(treadle):
+    """Each step adds 1e-7, and the velocities have last digits from 6e-8 to 1.5e-5."""
+    falls = np.array([0.9999, 1.9999, -8.0001, 8, 30, 200])
+    velocities = np.array([[1, 0, -fall] for fall in falls])
+    text = data_text(np.full(6, 0.01), np.outer(range(6), [0, 0.1, 0]), velocities, 0 * velocities)
+    words = scenario(treadle, text, gravity=[0, 0, -10], steps=5000, time_step=1e-8)
+    treadle(*words, "--device", "cpu", "-o", "end.dump")
+    end = dump(treadle.folder / "end.dump")
+    assert -end[:, 5] == pytest.approx(falls + 5e-4, rel=3e-7)
+    assert (end[:, 3:5] == [1, 0]).all()
+
+
 def all_pairs(radii, x, v, spin, steps, dt):
     """Velocity Verlet in doubles, in its two half kicks. The last partner is the floor."""
     n, young, poisson = len(x), SOFT["youngs_modulus"], SOFT["poissons_ratio"]
