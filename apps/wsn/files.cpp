@@ -10,6 +10,7 @@
 #include "formats/csv.hpp"
 #include "formats/gzip.hpp"
 #include "formats/numbers.hpp"
+#include "harness/output.hpp"
 #include "harness/words.hpp"
 
 namespace treadle::wsn {
@@ -24,11 +25,14 @@ bool has_column(const formats::Row& row, std::string_view name) {
 
 /// Left out in silence, a column such as `z (m)` or `node_id` would flatten or renumber the field.
 void refuse_near_names(const formats::Row& header, const std::string& path) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> meanings{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> meanings{
       {{"z", "z"},
        {"height", "z"},
        {"altitude", "z"},
+       {"alt", "z"},
        {"elevation", "z"},
+       {"elev", "z"},
+       {"depth", "z"},
        {"id", "id"},
        {"node", "id"},
        {"nodeid", "id"},
@@ -46,6 +50,18 @@ void refuse_near_names(const formats::Row& header, const std::string& path) {
           fmt::format("name the column {} `{}`, or remove it", formats::quote(cell), column));
     }
   }
+}
+
+/// A column such as `power_dbm` looks as if it counted.
+void note_unused(const formats::Row& header, const Type& type, const std::string& path) {
+  std::vector<std::string> unused;
+  for (const std::string_view cell : header.cells) {
+    if (!cell.empty() && std::ranges::count(type.field_names, formats::lower_case(cell)) == 0)
+      unused.push_back(formats::quote(cell));
+  }
+  if (unused.empty()) return;
+  harness::note(fmt::format("{}: only `id`, `x`, `y` and `z` are read, and not {}", path,
+                            fmt::join(unused, ", ")));
 }
 
 /// The type of a table with those of the known columns that its header has.
@@ -66,6 +82,7 @@ Type table_type(std::string_view text, const std::string& path) {
     type.field_names.push_back(name);
     type.fields.push_back(Type::of(name == "id" ? Scalar::i32 : Scalar::f64));
   }
+  if (header != table.rows.end()) note_unused(*header, type, path);
   return type;
 }
 

@@ -169,6 +169,13 @@ def test_positions_may_be_saved_in_other_ways(treadle, text):
     assert (treadle.folder / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_unused_columns_are_named(treadle):
+    words = scenario(treadle, {"n.csv": "X,y,power\n0,0,3\n9,0,0\n"}, nodes="n.csv", **FIELD)
+    done = treadle.start(*words, "--device", "cpu")
+    assert done.returncode == 0
+    assert "are read, and not `power`\n" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("text", "saying"),
     [
@@ -195,6 +202,7 @@ def test_bad_gains_are_refused(treadle, text, saying):
         ("x,y\n0,0\nnan,2\n", {}, "node 1 is not finite"),
         ("x,y,z (m)\n0,0,0\n1,1,5\n", {}, "`z (m)` `z`"),
         ("x,y,Height\n0,0,0\n1,1,5\n", {}, "`Height` `z`"),
+        ("x,y,alt\n0,0,0\n1,1,5\n", {}, "`alt` `z`"),
         ("sensor_id,x,y\n7,0,0\n9,1,5\n", {}, "`sensor_id` `id`"),
         ("x,y\n0,0\n1e9,2\n", {}, "more than a million times"),
         ("x,y\n0,0\n", {"duty": 2}, "duty"),
