@@ -41,6 +41,7 @@ class Gpr : public harness::Application {
     const std::size_t shown = shown_channel(model);
     const Layout layout(model, settings_);
     for (const std::string& line : model.notes) harness::note(line);
+    for (const std::string& line : layout.notes) harness::note(line);
     harness::note(summary_of(layout, settings_));
 
     const Device device = open_device();

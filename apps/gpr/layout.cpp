@@ -91,6 +91,54 @@ void pad_axes(Layout& layout) {
   }
 }
 
+/// Whether the box around a solid meets the inside.
+bool is_reached(const Solid& solid, const Layout& layout) {
+  const Triple& end = solid.kind == Solid::Kind::sphere ? solid.a : solid.b;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto [first, last] = std::minmax(solid.a[axis], end[axis]);
+    if (last + solid.radius < layout.low[axis] || first - solid.radius > layout.high[axis])
+      return false;
+  }
+  return true;
+}
+
+/// About how much of one cell a solid fills, if it falls between cells as badly as it can.
+double sure_share(const Solid& solid, const Layout& layout) {
+  Triple span{};
+  std::ranges::transform(solid.b, solid.a, span.begin(),
+                         [](double b, double a) { return std::abs(b - a); });
+  const std::size_t along = std::ranges::max_element(span) - span.begin();
+  double share = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const bool is_straight =
+        solid.kind == Solid::Kind::box || (solid.kind == Solid::Kind::cylinder && axis == along);
+    const double width = is_straight ? span[axis] : 2 * solid.radius;
+    if (layout.cells[axis] > 1) share *= std::min(width / (2 * layout.cell[axis]), 1.0);
+  }
+  return share;
+}
+
+/// A perfect conductor has only the cells that it half fills, so a thin one would vanish.
+void check_solids(Layout& layout, const Model& model) {
+  std::vector<std::size_t> unreached;
+  for (const Solid& solid : model.solids) {
+    if (!is_reached(solid, layout)) {
+      unreached.push_back(solid.line);
+    } else if (std::isinf(model.materials[solid.material].conductivity) &&
+               sure_share(solid, layout) < 0.499) {
+      throw Error(fmt::format(
+          "{}:{}: this conductor is too thin for cells of {:g} m, and could vanish; a plate needs "
+          "1 cell, a wire 1.5 and a ball 1.6: try a smaller --cell",
+          model.origin, solid.line, layout.widest_cell));
+    }
+  }
+  if (unreached.empty()) return;
+  layout.notes.push_back(fmt::format(
+      "{}:{}: warning: this solid{} in the absorbing borders or beyond, to no effect", model.origin,
+      unreached[0],
+      unreached.size() == 1 ? " lies" : fmt::format(" and {} more lie", unreached.size() - 1)));
+}
+
 double shortest_wavelength_in(const Model& model) {
   double frequency = 0;
   double index = 1;
@@ -121,6 +169,7 @@ Layout::Layout(const Model& model, const Settings& settings)
                     "cells, and better 4",
                     model.origin, widest_cell, shortest_wavelength));
   }
+  check_solids(*this, model);
   is_magnetic = std::ranges::any_of(model.materials, [](const Material& each) {
     return each.permeability != 1 || each.magnetic_loss != 0;
   });

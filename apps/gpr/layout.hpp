@@ -35,6 +35,7 @@ struct Layout {
   std::int64_t steps = 0;
   double shortest_wavelength = 0;
   double widest_cell = 0;
+  std::vector<std::string> notes;  ///< about solids that the grid does not reach
 };
 
 }  // namespace treadle::gpr

@@ -204,6 +204,7 @@ class ModelReader {
     const std::string smoothing = formats::lower_case(command.words.back());
     if (command.words.size() > numbers + 1 && smoothing != "y" && smoothing != "n")
       command.fail("the word after the material is neither `y` nor `n`");
+    solid.line = command.line;
     model_.solids.push_back(solid);
   }
 

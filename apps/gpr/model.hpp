@@ -33,6 +33,7 @@ struct Solid {
   Triple b{};
   double radius = 0;
   std::int32_t material = 0;
+  std::size_t line = 0;
 };
 
 struct Antenna {

@@ -203,6 +203,7 @@ def test_a_model_as_people_write_it(treadle):
         ("#rx", "#time_step_stability_factor: 1.1\n#rx", "makes the time step unstable"),
         ("#rx", "#material: 0.5 0 1 0 odd\n#rx", "the permittivity is 0.5, which is not from 1"),
         ("#rx", "#sphere: 0.5 0.5 0 0.1 clay\n#rx", "there is no #material called `clay`"),
+        ("#rx", "#box: 0.5 0.5 0 0.51 0.51 0.01 pec\n#rx", "m.in:6: this conductor is too thin"),
         ("#rx", "#fractal_box: 1\n#rx", "`#fractal_box`: this command is not supported"),
         ("#rx", "#python:\n#rx", "Python is not run"),
         ("#rx", "#domain: 1 1 1\n#rx", "it is also on line 1"),
@@ -211,6 +212,16 @@ def test_a_model_as_people_write_it(treadle):
 def test_impossible_models(treadle, old, new, saying):
     (treadle.folder / "m.in").write_text(SECTION.replace(old, new))
     treadle.refuses("gpr", "m.in", "-o", "o.csv", saying=saying)
+
+
+def test_no_solid_vanishes_in_silence(treadle):
+    plate = "#box: 0 0.5 0 1.2 0.51 0.01 pec\n#rx: 0.4 0.3 0 behind Ez\n"
+    near, behind = run(treadle, SECTION + plate)[1]
+    assert abs(behind).max() < 0.02 * abs(near).max()
+    treadle.refuses("gpr", "m.in", "--cell", 0.02, saying="m.in:7: this conductor is too thin")
+    (treadle.folder / "m.in").write_text(SECTION + "#sphere: 0.5 0.05 0 0.04 pec\n")
+    done = treadle.start("gpr", "m.in", "--device", "cpu", "--threads", 1)
+    assert "m.in:7: warning: this solid lies in the absorbing borders" in done.stderr
 
 
 def test_impossible_scans(treadle):
