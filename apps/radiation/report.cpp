@@ -18,7 +18,9 @@ struct Fluxes {
 };
 
 Fluxes fluxes_of(const Exchange& exchange, const Balance& balance, const Wall& wall, double area) {
-  const auto [value, error] = exchange.absorbed(balance);
+  auto [value, error] = exchange.absorbed(balance);
+  // A count of none is as uncertain as one of 1, and does not show that nothing arrives.
+  if (balance.ends == 0 && wall.emissivity > 0) error = exchange.power() / exchange.bundles();
   const double absorbing = wall.emissivity > 0 ? wall.emissivity * area : NAN;
   return {{value / absorbing, error / absorbing}, {(value - balance.emitted) / area, error / area}};
 }

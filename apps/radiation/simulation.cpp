@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
+#include "harness/output.hpp"
 #include "harness/own_function.hpp"
 #include "harness/progress.hpp"
 
@@ -51,7 +53,8 @@ double temperature_at(const Zone& zone, double height) {
   return std::lerp(cold, (*above)[1], (height - low) / ((*above)[0] - low));
 }
 
-void fill_zone(Arguments& gas, const Zone& zone, const Model& model, const Solver& solver) {
+/// Gives the number of cells that it fills.
+std::int64_t fill_zone(Arguments& gas, const Zone& zone, const Model& model, const Solver& solver) {
   const auto in_cells = [&](Triple point) {
     for (std::size_t axis = 0; axis < 3; ++axis)
       point[axis] = (point[axis] - model.low[axis]) / model.cell_size(axis);
@@ -68,11 +71,30 @@ void fill_zone(Arguments& gas, const Zone& zone, const Model& model, const Solve
                       {"high", in_cells(zone.high)},
                       {"kappa", Value::of(static_cast<float>(zone.absorption))},
                       {"by_layer", Value::array(by_layer)}};
-  if (solver.fill.call(arguments, solver.device).as<std::int64_t>() == 0)
+  const auto filled = solver.fill.call(arguments, solver.device).as<std::int64_t>();
+  if (filled == 0)
     zone.place.fail(
         "it holds the centre of no cell: it is outside the domain, or needs finer cells");
   gas["absorption"] = arguments["absorption"];
   gas["temperature"] = arguments["temperature"];
+  return filled;
+}
+
+/// A zone emits with the volume of its cells, and the reported errors do not cover that.
+void warn_if_coarse(std::size_t index, std::int64_t filled, const Model& model) {
+  using std::numbers::pi;
+  const Zone& zone = model.zones[index];
+  constexpr std::array shares_of_box{1.0, pi / 6, pi / 4, pi / 12};
+  double ratio = static_cast<double>(filled) / shares_of_box[static_cast<std::size_t>(zone.shape)];
+  bool is_cut = false;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    ratio *= model.cell_size(axis) / (zone.high[axis] - zone.low[axis]);
+    is_cut |= zone.low[axis] < model.low[axis] - 1e-9 || zone.high[axis] > model.high[axis] + 1e-9;
+  }
+  if (ratio < 1.1 && (ratio > 0.9 || is_cut)) return;
+  harness::note(
+      fmt::format("warning: the cells of zones[{}] have {:.3g} times its volume: use finer ones",
+                  index, ratio));
 }
 
 Exchange send_bundles(Arguments arguments, std::int64_t bundles, std::uint64_t seed,
@@ -209,7 +231,8 @@ Outcome simulate(const Model& model, const Effort& effort, const Device& device)
   const harness::Stopwatch watch;
   const Solver solver{device};
   Arguments arguments = arguments_of(model, model.walls);
-  for (const Zone& zone : model.zones) fill_zone(arguments, zone, model, solver);
+  for (std::size_t i = 0; i < model.zones.size(); ++i)
+    warn_if_coarse(i, fill_zone(arguments, model.zones[i], model, solver), model);
   Zone flame;
   if (model.fire) {
     flame = model.fire->flame;

@@ -175,3 +175,16 @@ def test_a_field_is_checked(treadle):
     np.save(treadle.folder / "t.npy", np.where(np.arange(210) == 37, np.nan, 1).reshape(7, 6, 5))
     treadle.refuses(*words, saying="element [1, 1, 2] is nan")
     treadle.refuses(*words, "--source", "t.csv", saying="does not end in .npy")
+
+
+def test_coarse_cells_and_missed_walls_show_their_errors(treadle):
+    """The ball gets a whole cell, and is so opaque that no bundle leaves it."""
+    ball = {"shape": "sphere", "centre": [0.5] * 3, "diameter": 0.1}
+    domain = {"low": [0, 0, 0], "high": [1, 1, 1], "cells": [5, 5, 5]}
+    fields = {"domain": domain, "zones": [ball | {"absorption": 1e9, "temperature": 1000}]}
+    (treadle.folder / "ball.json").write_text(json.dumps(fields))
+    done = treadle.start("radiation", "ball.json", "--bundles", 100, "--device", "cpu", "--json")
+    assert "the cells of zones[0] have 15.3 times its volume" in done.stderr
+    report = json.loads(done.stdout)
+    incident = report["walls"]["z_low"]["incident"]
+    assert incident == {"value": 0, "error": pytest.approx(report["power"] / 100)}
