@@ -136,6 +136,7 @@ class TableReader {
       order(entries[i], traffic.plans[i]);
       traffic.now = std::min(traffic.now, traffic.plans[i].fixes[0].time);
     }
+    note_low_altitudes(traffic);
     if (outlook.now) {
       try {
         traffic.now = seconds_of(*outlook.now, columns_.at(Role::time).unit);
@@ -147,6 +148,18 @@ class TableReader {
   }
 
  private:
+  /// Flight levels that are taken for feet put all aircraft at one level.
+  void note_low_altitudes(Traffic& traffic) const {
+    double highest = 0;
+    for (const Plan& plan : traffic.plans)
+      highest = std::max(highest, std::ranges::max(plan.fixes, {}, &Fix::altitude).altitude);
+    if (columns_.at(Role::altitude).unit != 1 || highest == 0 || highest > 660) return;
+    traffic.notes.push_back(fmt::format(
+        "{}: warning: no aircraft is above {:g} feet; if those are flight levels, name the column "
+        "`flight_level`",
+        origin_, highest));
+  }
+
   /// Leaves only the rows of waypoints.
   void find_header() {
     std::size_t best = 0;

@@ -255,3 +255,12 @@ def test_bad_options(treadle):
     treadle.refuses("conflict", "plans.csv", "--now", 5000, saying="no aircraft flies in that time")
     treadle.refuses("conflict", "plans.csv", "--after", 30, saying="--after is later than --ahead")
     treadle.refuses("conflict", "plans.csv", "-o", "plans.csv", saying="plans.csv")
+
+
+def test_flight_levels_that_would_pass_for_feet_get_a_warning(treadle):
+    rows = "A,0,0,0,350\nA,1200,0,160,350\nB,0,0,160,390\nB,1200,0,0,390\n"
+    for heading, pairs in [("alt", "1 pair "), ("fl", "0 pairs")]:
+        (treadle.folder / "levels.csv").write_text(f"id,time,x,y,{heading}\n{rows}")
+        done = treadle.start("conflict", "levels.csv", "--device", "cpu")
+        assert pairs in done.stdout
+        assert ("no aircraft is above 390 feet" in done.stderr) == (heading == "alt")
