@@ -23,14 +23,15 @@ TuningRequest& tuning_request() {
 
 double working_clock() { return runtime::host_clock() - tuning_request().seconds_spent; }
 
-/// The functions of a module share its checked source and its compiled code.
+/// The functions of a module share its checked source and its compiled code. Each device has its
+/// own, as the calls of one Program run one at a time.
 class Modules {
  public:
-  Program get(const std::string& name) {
+  Program get(const std::string& name, const Device& device) {
     const std::lock_guard lock(mutex_);
-    const auto found = programs_.find(name);
-    if (found != programs_.end()) return found->second;
-    return programs_.emplace(name, Program::library(name)).first->second;
+    std::optional<Program>& program = programs_[name][device.backend().get()];
+    if (!program) program = Program::library(name);
+    return *program;
   }
 
   void forget(const std::string& name) {
@@ -40,7 +41,7 @@ class Modules {
 
  private:
   std::mutex mutex_;
-  std::map<std::string, Program> programs_;
+  std::map<std::string, std::map<const void*, std::optional<Program>>> programs_;
 };
 
 Modules& modules() {
@@ -60,16 +61,15 @@ runtime::Sizes OwnFunction::sizes_of(const Arguments& arguments) const {
   return runtime::sizes_of(given, arguments);
 }
 
-Program OwnFunction::source() const { return modules().get(module_); }
-
 void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   const runtime::Sizes sizes = sizes_of(arguments);
   for (const runtime::Sizes& done : tuned_now_) {
     if (runtime::classes_apart(done, sizes) == 0) return;
   }
   const double begin = runtime::host_clock();
+  const Program source = modules().get(module_, device);
   const tune::Report report = tuning_request().options->tune(
-      driver::Home::of_library(module_), source().function(plain_name()), arguments, device);
+      driver::Home::of_library(module_), source.function(plain_name()), arguments, device);
   note(tune::text_of(report));
   tuned_now_.push_back(sizes);
   tuning_.reset();
@@ -101,7 +101,7 @@ Value OwnFunction::call(Arguments& arguments, const Device& device,
   std::optional<Program> program;
   if (!precompiled_ || !device.backend() || device.is_several() || observe::is_profiled(device) ||
       has_tuned_form(arguments, device))
-    program = source();
+    program = modules().get(module_, device);
   lock.unlock();
   return program ? program->call(plain_name(), arguments, device, options)
                  : precompiled_->call(arguments, device, options);

@@ -30,7 +30,6 @@ class OwnFunction {
   void tune(const Arguments& arguments, const Device& device) const;
   bool has_tuned_form(const Arguments& arguments, const Device& device) const;
   runtime::Sizes sizes_of(const Arguments& arguments) const;
-  Program source() const;
   std::string plain_name() const { return name_.substr(0, name_.find('<')); }
 
   std::string module_;
