@@ -29,9 +29,6 @@ from table import MILLISECONDS, Figure, Missing, Row, derive
 
 from applications import _tpch
 from applications._rows import (
-    CPU_RATIO,
-    GPU_RATIO,
-    MEMORY_RATIO,
     SERIAL,
     Pace,
     copy_seconds,
@@ -163,11 +160,11 @@ def rows_of(settings: Settings, device: str, query: Query) -> Iterator[Row]:
         if pace.has_transfers:
             yield row(duckdb | plain)
             continue
-        yield row(plain, CPU_RATIO if is_cpu else GPU_RATIO)
+        yield row(plain)
         yield row(duckdb)
         if query.is_scan and is_cpu:
             copy = attempt(copy_seconds, bytes_read(settings, query))
-            yield row({"a copy of as many bytes": copy}, MEMORY_RATIO)
+            yield row({"a copy of as many bytes": copy})
         elif query.is_scan:
             yield bandwidth_row(settings, title, query, pace.seconds)
 
