@@ -65,7 +65,9 @@ std::string heading_of(const Declaration& declaration, const std::string& source
   if (declaration.kind != Is::function && declaration.kind != Is::structure)
     return declaration.name;
   const bool is_struct = declaration.kind == Is::structure;
-  const std::size_t end = is_struct ? source.find('}', begin) + 1 : declaration.body.where.begin;
+  // An `extern fn` may end without a body.
+  const std::size_t end =
+      is_struct ? source.find('}', begin) + 1 : source.find_first_of("{;", begin);
   std::string text = (is_struct ? "struct " : "") + source.substr(begin, end - begin);
   text = std::regex_replace(text, std::regex(R"((\s|//.*)+)"), " ");
   text = std::regex_replace(text, std::regex(R"(, \))"), ")");
