@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -10,6 +11,7 @@
 
 #include "base/cluster/launcher.hpp"
 #include "base/files.hpp"
+#include "formats/gzip.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::harness {
@@ -25,6 +27,12 @@ void note(std::string_view line) {
   if (cluster::rank() > 0) return;
   const std::string text = std::string(line) + '\n';
   std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::string frame_path(const std::string& path, std::size_t frame, std::size_t frames) {
+  const std::size_t dot = formats::without_gz(path).rfind('.');
+  const std::size_t digits = std::max<std::size_t>(4, std::to_string(frames - 1).size());
+  return std::string(path).insert(dot, fmt::format("_{:0{}}", frame, digits));
 }
 
 std::string csv_cell(std::string_view text) {

@@ -17,6 +17,9 @@ void note(std::string_view line);
 /// it for a formula.
 std::string csv_cell(std::string_view text);
 
+/// `path` with the number of one of `frames` before its extension, as in `sea_0007.png`.
+std::string frame_path(const std::string& path, std::size_t frame, std::size_t frames);
+
 /// Call before computing, and write afterwards with `write_file` (base/files.hpp). Throws unless
 /// each path can be written, no two are the same file, and none is one of `inputs`.
 void require_outputs(const std::vector<std::string>& paths,

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "formats/format.hpp"
-#include "formats/gzip.hpp"
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
 
@@ -55,10 +54,9 @@ std::vector<std::string> Shots::checked_paths(const std::vector<std::string>& in
         fmt::format("--output: {} must end as an image does, such as .png, or in .npy or .nrrd",
                     formats::quote(output)));
   }
-  const std::size_t dot = formats::without_gz(output).rfind('.');
   std::vector<std::string> paths;
   for (std::uint64_t frame = 0; frame < frames.value_or(1); ++frame) {
-    paths.push_back(std::string(output).insert(dot, frames ? fmt::format("_{:04}", frame) : ""));
+    paths.push_back(frames ? frame_path(output, frame, *frames) : output);
   }
   require_outputs(paths, inputs);
   return paths;

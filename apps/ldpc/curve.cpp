@@ -10,9 +10,9 @@
 namespace treadle::ldpc {
 
 Tally simulate(const Experiment& experiment, double decibels, const Device& device) {
-  const harness::OwnFunction received("ldpc", "received");
-  const harness::OwnFunction decode("ldpc", "decode<f32>");
-  const harness::OwnFunction weights("ldpc", "weights");
+  static const harness::OwnFunction received("ldpc", "received");
+  static const harness::OwnFunction decode("ldpc", "decode<f32>");
+  static const harness::OwnFunction weights("ldpc", "weights");
   Arguments decoder = experiment.decoder;
   const auto bits = decoder["n"].as<std::int64_t>();
   const auto iterations = decoder["iterations"].as<std::int32_t>();

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "formats/format.hpp"
-#include "formats/gzip.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
 #include "harness/progress.hpp"
@@ -66,10 +65,7 @@ struct Sea {
 
 /// `path`, with the frame's number before the extension if there are several.
 std::string numbered(const std::string& path, std::uint64_t frame, std::uint64_t frames) {
-  if (frames == 1) return path;
-  const std::size_t dot = formats::without_gz(path).rfind('.');
-  const std::size_t digits = std::max<std::size_t>(4, std::to_string(frames - 1).size());
-  return fmt::format("{}_{:0{}}{}", path.substr(0, dot), frame, digits, path.substr(dot));
+  return frames == 1 ? path : harness::frame_path(path, frame, frames);
 }
 
 void save_as(const std::string& path, const Value& value, const Type& type) {
