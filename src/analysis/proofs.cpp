@@ -10,6 +10,7 @@ namespace {
 constexpr int bounds_effort = 60;
 constexpr int race_effort = 6000;
 constexpr int max_division_rounds = 4;
+constexpr std::size_t max_facts = 96;
 
 /// The quotient of `form` by `factor`, which is an atom or has one with a coefficient of 1.
 Polynomial cofactor_of(Polynomial form, const Polynomial& factor) {
@@ -72,7 +73,77 @@ std::set<Monomial> monomials_in(const std::vector<Fact>& facts) {
   return monomials;
 }
 
+std::vector<Atom> atoms_in(const Fact& fact) {
+  std::vector<Atom> atoms;
+  for (const Case& constraints : fact) {
+    for (const Constraint& constraint : constraints) {
+      for (const auto& term : constraint.form.terms())
+        atoms.insert(atoms.end(), term.first.begin(), term.first.end());
+    }
+  }
+  return atoms;
+}
+
 }  // namespace
+
+Model::Facts Model::with_nearest(Facts goal, const std::vector<const Fact*>& context) const {
+  std::set<Atom> seen;
+  for (const Fact& fact : goal) {
+    for (const Atom atom : atoms_in(fact)) seen.insert(atom);
+  }
+  // Most guards mention the loop's indices, so those alone do not make one near.
+  const auto is_near = [&](Atom atom) {
+    return seen.contains(atom) && !loop_atoms_.contains(atom);
+  };
+  for (const Fact* fact : context) {
+    const std::vector<Atom> atoms = atoms_in(*fact);
+    const auto strangers =
+        std::count_if(atoms.begin(), atoms.end(), [&](Atom atom) { return !seen.contains(atom); });
+    if (fact->size() == 1 && (strangers <= 1 || std::any_of(atoms.begin(), atoms.end(), is_near)))
+      goal.push_back(*fact);
+  }
+  seen.clear();
+  for (std::size_t next = 0; next < goal.size() && goal.size() < max_facts; ++next) {
+    for (const Atom atom : atoms_in(goal[next])) {
+      if (!seen.insert(atom).second) continue;
+      std::copy_if(definitions_[atom].begin(), definitions_[atom].end(), std::back_inserter(goal),
+                   [](const Fact& fact) { return fact.size() == 1; });
+    }
+  }
+  return goal;
+}
+
+Model::Facts Model::completed(Facts goal, Facts context) const {
+  std::set<Atom> seen;
+  for (std::size_t next = 0; next < goal.size() && goal.size() < max_facts;) {
+    for (; next < goal.size() && goal.size() < max_facts; ++next) {
+      for (const Atom atom : atoms_in(goal[next])) {
+        if (seen.insert(atom).second)
+          goal.insert(goal.end(), definitions_[atom].begin(), definitions_[atom].end());
+      }
+    }
+    for (std::size_t i = context.size(); i-- > 0 && goal.size() < max_facts;) {
+      std::vector<Atom> atoms = atoms_in(context[i]);
+      // A guard on `x % 2` bears on `x`.
+      for (std::size_t k = 0; k < atoms.size() && atoms.size() < max_facts; ++k) {
+        for (const Fact& definition : definitions_[atoms[k]]) {
+          for (const Atom part : atoms_in(definition)) {
+            if (std::count(atoms.begin(), atoms.end(), part) == 0) atoms.push_back(part);
+          }
+        }
+      }
+      if (std::none_of(atoms.begin(), atoms.end(), [&](Atom atom) { return seen.contains(atom); }))
+        continue;
+      goal.push_back(std::move(context[i]));
+      context[i].clear();
+    }
+  }
+  std::erase_if(goal, [](const Fact& fact) {
+    return std::any_of(fact.begin(), fact.end(),
+                       [](const Case& constraints) { return constraints.empty(); });
+  });
+  return goal;
+}
 
 Polynomial Model::with_dividends_split(Polynomial form) const {
   for (const auto& [key, quotient] : atoms_) {

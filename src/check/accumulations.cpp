@@ -43,11 +43,6 @@ bool may_disturb(const Term& value, const Term& place) {
   });
 }
 
-bool commutes(Op op) {
-  return op == Op::add || op == Op::multiply || op == Op::min || op == Op::max ||
-         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
-}
-
 bool can_be_joined(const Type& type) {
   double numbers = 0;
   for (const Type& leaf : leaf_types(type)) {

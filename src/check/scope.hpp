@@ -172,8 +172,10 @@ class Scope {
   Term array_argument(const Node& node, const Type* hint = nullptr);
   Term reduction(const Node& node, const Type* hint);
   Term shape_builtin(const Node& node, const Type* hint);
-  Term message(const Node& node);
   Term conversion(const Node& node, const Type& type);
+
+  // messages.cpp
+  Term message(const Node& node);
 
   // bits.cpp
   Term bitcast(const Node& node);
@@ -192,8 +194,10 @@ class Scope {
   Term loop_body(const Node& node, bool is_parallel);
   Term range_loop(const Node& node);
   Term jump(const Node& node);
+
+  // directives.cpp
   Term directed(const Node& node);
-  void apply_directive(const Node& directive, Mode& mode, Term* loop);
+  void apply_directive(const Node& directive, Mode& mode, Term* statement);
 
   Checker& checker_;
   const Module& module_;

@@ -18,6 +18,12 @@ bool may_assign(const Term& term) {
   });
 }
 
+bool commutes(ir::Op op) {
+  using ir::Op;
+  return op == Op::add || op == Op::multiply || op == Op::min || op == Op::max ||
+         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
+}
+
 bool assigns_operand(const Term& term, std::size_t operand) {
   switch (term.kind) {
     case Kind::call: return term.callee->parameter(operand).is_assignable();

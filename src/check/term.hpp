@@ -142,6 +142,8 @@ struct Instance {
 bool contains(const Term& term, const std::function<bool(const Term&)>& matches);
 /// Whether evaluating `term` can assign to a variable.
 bool may_assign(const Term& term);
+/// Whether `op` is one by which iterations may accumulate, in any order.
+bool commutes(ir::Op op);
 /// Whether `term` itself assigns to its operand of this number.
 bool assigns_operand(const Term& term, std::size_t operand);
 /// The variable, or else the value, that `place` is a part or a view of.

@@ -14,11 +14,6 @@ namespace {
 
 using ir::Op;
 
-bool can_accumulate(Op op) {
-  return op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::min ||
-         op == Op::max || op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
-}
-
 void add_leaf_names(const Type& type, const std::string& name, std::vector<std::string>& names) {
   if (type.kind != Type::Kind::record) names.push_back(name);
   for (std::size_t i = 0; i < type.fields.size(); ++i) {
@@ -222,8 +217,8 @@ void Lowering::update(const Term& term) {
   const Tensor& place = places[0];
   Tensor source = sources[0];
   source.shape = place.shape;
-  const bool may_accumulate =
-      can_accumulate(term.op) && storage_depth_[place.storage] < parallel_depth_;
+  const bool may_accumulate = (term.op == Op::subtract || check::commutes(term.op)) &&
+                              storage_depth_[place.storage] < parallel_depth_;
   each_value(source, [&](const Ids& indices, Id value) {
     const Ids at = place.located(indices);
     if (!may_accumulate) {
