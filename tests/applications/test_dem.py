@@ -53,6 +53,13 @@ def dump(path):
     return np.loadtxt(path, skiprows=9, ndmin=2)[:, 3:]
 
 
+def test_the_bundled_scenario_of_version_1_opens(treadle):
+    bundled = json.loads((Path(__file__).parents[2] / "apps/dem/collapse.json").read_text())
+    assert bundled["version"] == 1
+    words = scenario(treadle, **bundled | {"duration": None, "steps": 1, "frames": 1})
+    assert treadle.json(*words, "--device", "cpu")["spheres"] == 3000
+
+
 def test_a_head_on_impact_is_hertzs(treadle):
     words = scenario(treadle, steps=90, time_step=5e-7, frames=90)
     treadle(*words, "--device", "cpu", "-o", "f*.dump")

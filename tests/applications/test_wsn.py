@@ -91,6 +91,12 @@ def field(count, size):
     return ids, "id,x,y,z\n" + "".join(rng.permutation(rows)), distances, gains
 
 
+def test_the_bundled_scenario_of_version_1_opens(treadle):
+    bundled = json.loads((Path(__file__).parents[2] / "apps/wsn/field.json").read_text())
+    assert bundled["version"] == 1
+    assert len(tallies(treadle, scenario(treadle, **bundled | {"slots": 1}))) == 3000
+
+
 def test_the_error_rates(treadle):
     rates = treadle.json("wsn", "--error-rates=-2,0,1,4,5,6", "--device", "cpu")["rates"]
     assert [r["ber"] for r in rates[:3]] == pytest.approx([5.1970e-3, 1.6153e-4, 1.2912e-5], 1e-4)

@@ -135,6 +135,20 @@ TEST_F(McmlCommand, WrongUsageIsStatus2) {
   }
 }
 
+TEST_F(McmlCommand, ResumesFromACheckpointOfVersion1) {
+  write("in.mci", read_file(TREADLE_SOURCE_DIR "/tests/mcml/data/version1.mci", 1 << 20));
+  write("saved", read_file(TREADLE_SOURCE_DIR "/tests/mcml/data/version1.checkpoint", 1 << 20));
+  ASSERT_EQ(mcml("in.mci --checkpoint saved"), 0) << err;
+  EXPECT_TRUE(has(err, "which has 1000 of 1000 photons")) << err;
+  Sections found = sections_of(read("a.mco"));
+  const Sections wanted{{"RAT", {0.04, 0.114639, 0.406395, 0.438966}},
+                        {"A_l", {0.2267, 0.1797}},
+                        {"A_rz", {35083, 12374, 7647.6, 12363, 5506.7, 6882}},
+                        {"Rd_ra", {24.761, 17.614, 28.28, 29.136}},
+                        {"Tt_ra", {476.78, 41.614, 43.592, 57.55}}};
+  for (const auto& [name, numbers] : wanted) EXPECT_EQ(found[name], numbers) << name;
+}
+
 TEST_F(McmlCommand, AFailedWriteKeepsTheOlderFile) {
   ASSERT_EQ(mcml("in.mci"), 0) << err;
   const std::string older = read("a.mco");

@@ -116,6 +116,19 @@ TEST_F(Tune, ExplainShowsTheChoices) {
   expect_part(treadle("explain p.tdl n=99 --device cpu").out, "not used: the tuning for n = 10");
 }
 
+TEST_F(Tune, AFileOfVersion1StillApplies) {
+  write("p.tdl", R"(tune A in [1, 2];
+      pub fn f<T>(inout x: [n]T, const count: i64) {
+          parallel i in 0..n { x[i] *= T(A * count); }
+      })");
+  std::string text = read_file(TREADLE_SOURCE_DIR "/tests/tune/version1.tuning.json", 1 << 20);
+  write("p.tuning.json", text.replace(text.find("DEVICE"), 6, Device::open("cpu").description()));
+  const Outcome outcome = treadle("explain p.tdl T=f32 'x=[1, 2, 3]' count=2 --device cpu");
+  EXPECT_EQ(outcome.err, "");
+  for (const char* part : {"tuned for x[0] = 3 on ", "  p.A = 2\n", "on threads without lanes\n"})
+    expect_part(outcome.out, part);
+}
+
 TEST_F(Tune, ReadsVersion1AsAnEditorSavesIt) {
   write("p.tuning.json", fmt::format("\xEF\xBB\xBF{{\"version\": 1, \"results\": [{{\r\n"
                                      R"("function": "f", "device": "{}", "kind": "avx2",)"
