@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 # Most of a file's time goes on the standard headers, in the compiler and in clang-tidy alike.
 option(CMAKE_UNITY_BUILD "Compile the sources of a folder in batches" ON)
 
+include(cmake/sanitize.cmake)
 include(cmake/treadle.cmake)
 find_package(fmt REQUIRED)
 

@@ -23,6 +23,10 @@ function(treadle_precompile name)
     set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${name}.portable.cpp APPEND
       PROPERTY COMPILE_OPTIONS -O1)
   endif()
+  # Sanitizers take very long to compile generated code, which `language` tests with guard pages.
+  if(TREADLE_SANITIZE)
+    set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+  endif()
   target_link_libraries(treadle_${name} PRIVATE treadle_exported)
 endfunction()
 

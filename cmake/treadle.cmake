@@ -31,6 +31,7 @@ function(treadle_preloaded name)
   add_library(${name} MODULE ${option_SOURCES})
   target_include_directories(${name}
     PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  treadle_unsanitized(${name})
   set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
   file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: @option_EXPORTS@; local: *; };\n" @ONLY)
   target_link_options(${name} PRIVATE -static-libstdc++ -Wl,--no-undefined -Wl,-z,nodelete
