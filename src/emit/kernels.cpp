@@ -103,6 +103,9 @@ class KernelPrinter : public Printer {
       case Op::gather_runs:
         return define(id, fmt::format("gather_runs<{}, {}>({}, {}, {})", value(operands[3]),
                                       node.number, array, lanes(operands[1]), lanes(operands[2])));
+      case Op::gather_fours:
+        return define(id, fmt::format("gather_fours<{}>({}, {}, {})", node.number, array,
+                                      lanes(operands[1]), lanes(operands[2])));
       case Op::store_packet:
         return line(fmt::format("store_packet({} + {}, {}{});", array, term(operands[2]),
                                 lanes(operands[1]), mask(operands[3])));

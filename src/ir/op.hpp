@@ -123,10 +123,13 @@ namespace treadle::ir {
   X(zip_high, pure, 2, own)                                                                       \
   X(even_lanes, pure, 2, own)        /* those of the first vector, and then of the second */      \
   X(odd_lanes, pure, 2, own)                                                                      \
+  X(even_in_halves, pure, 2, own)    /* the same, in each half of the vectors by itself */        \
+  X(odd_in_halves, pure, 2, own)                                                                  \
   X(reduce_lanes, pure, 1, own)      /* values; `combine` */                                      \
   X(load_packet, reads, 3, own)      /* array, index of lane 0, mask */                           \
   X(gather, reads, 3, own)           /* array, indices, mask; number: their likely stride   */    \
   X(gather_runs, reads, 4, own)      /* array, indices, mask, length; number: which packet */     \
+  X(gather_fours, reads, 3, own)     /* for 8 lanes of 32 bits, the same with runs in halves */   \
   X(store_packet, writes, 4, own)    /* array, values, index of lane 0, mask */                   \
   X(scatter, writes, 4, own)         /* array, values, indices, mask */                           \
   X(prefetch, acts, 2, own)          /* array, any index; a hint */                               \

@@ -201,16 +201,25 @@ class Interleaver {
     return vectors;
   }
 
-  static Ids unzip(Builder& b, Ids packets) {
+  static Ids unzip(Builder& b, Ids packets, Op even = Op::even_lanes, Op odd = Op::odd_lanes) {
     const std::size_t half = packets.size() / 2;
     for (std::size_t round = half; round > 0; round /= 2) {
       const Ids old = packets;
       for (std::size_t i = 0; i < half; ++i) {
-        packets[i] = shuffle(b, Op::even_lanes, old[2 * i], old[2 * i + 1]);
-        packets[i + half] = shuffle(b, Op::odd_lanes, old[2 * i], old[2 * i + 1]);
+        packets[i] = shuffle(b, even, old[2 * i], old[2 * i + 1]);
+        packets[i + half] = shuffle(b, odd, old[2 * i], old[2 * i + 1]);
       }
     }
     return packets;
+  }
+
+  static Ids unzip_fours(Builder& b, const Ids& packets) {
+    Ids vectors;
+    for (auto four = packets.begin(); four != packets.end(); four += 4) {
+      for (const Id each : unzip(b, {four, four + 4}, Op::even_in_halves, Op::odd_in_halves))
+        vectors.push_back(each);
+    }
+    return vectors;
   }
 
   Ids masks(Builder& b, Id mask, std::size_t count) const {
@@ -244,17 +253,22 @@ class Interleaver {
                                   .is_vector = true}));
     };
     const Id indices = index_of(earliest);
+    // AVX2 is slow to shuffle across the halves of a register, so each half gets its own lanes'
+    // runs.
+    const bool is_in_fours = group.is_run && lanes_ == 8 && size_of(node.type) == 4;
     if (group.is_run) {
-      const Ids operands{node.operands[0], b.subtract(indices, b.like(indices, rank)),
-                         node.operands.back(), b.number(Scalar::i32, std::ssize(group.members))};
-      for (Bits i = 0; i < group.members.size(); ++i) append(Op::gather_runs, operands, i);
+      Ids operands{node.operands[0], b.subtract(indices, b.like(indices, rank)),
+                   node.operands.back()};
+      if (!is_in_fours) operands.push_back(b.number(Scalar::i32, std::ssize(group.members)));
+      for (Bits i = 0; i < group.members.size(); ++i)
+        append(is_in_fours ? Op::gather_fours : Op::gather_runs, operands, i);
     } else {
       for (const Id mask : masks(b, node.operands.back(), group.members.size())) {
         const Id first = start(b, group, indices, rank, std::ssize(packets));
         append(Op::load_packet, {node.operands[0], first, mask}, 0);
       }
     }
-    const Ids vectors = unzip(b, packets);
+    const Ids vectors = is_in_fours ? unzip_fours(b, packets) : unzip(b, packets);
     for (std::size_t i = 0; i < vectors.size(); ++i) loaded_[group.members[i]] = vectors[i];
   }
 

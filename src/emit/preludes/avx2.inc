@@ -16,6 +16,8 @@ INLINE u64h multiply_halves(u64h a, u64h b) { return (u64h)__builtin_ia32_pmulud
   INLINE V float_floor(V x) { return __builtin_ia32_roundp##s##256(x, 9); }             \
   INLINE V float_ceil(V x) { return __builtin_ia32_roundp##s##256(x, 10); }             \
   INLINE V float_trunc(V x) { return __builtin_ia32_roundp##s##256(x, 11); }            \
+  INLINE V ordered_min(V a, V b) { return __builtin_ia32_minp##s##256(a, b); }          \
+  INLINE V ordered_max(V a, V b) { return __builtin_ia32_maxp##s##256(a, b); }          \
   INLINE V float_fma(V a, V b, V c) { return __builtin_ia32_vfmaddp##s##256(a, b, c); }
 FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
 
@@ -41,3 +43,25 @@ FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
     return (T32##v)__builtin_ia32_gathersiv8sf(f32v{}, (const f32*)p, at, (f32v)m.lanes, 4);      \
   }
 MASKED_ACCESS(i32, i64) MASKED_ACCESS(u32, u64) MASKED_ACCESS(f32, f64)
+
+// The compiler's own choice for these crosses the halves twice, with the slowest shuffle.
+#define LANES_BY_HALVES(V, which, pattern)                                                        \
+  INLINE V which##_in_halves(V a, V b) { return (V)__builtin_ia32_shufps256((f32v)a, (f32v)b, pattern); } \
+  INLINE V which##_lanes(V a, V b) { return (V)__builtin_ia32_permdf256((f64h)which##_in_halves(a, b), 0xD8); }
+#define EVEN_AND_ODD(V) LANES_BY_HALVES(V, even, 0x88) LANES_BY_HALVES(V, odd, 0xDD)
+EVEN_AND_ODD(i32v) EVEN_AND_ODD(u32v) EVEN_AND_ODD(f32v)
+
+template <int lane> INLINE u64 index_in(i32v at) { return (u32)(((u64h)at)[lane / 2] >> lane % 2 * 32); }
+template <int lane, class I> INLINE u64 index_in(I at) { return lane_of(at, lane); }
+
+// Four elements each from the runs of the lanes `packet % 4` and `packet % 4 + 4`. An idle lane reads
+// the array's first run, which exists if any lane is running.
+template <int packet, class T, class I> INLINE typename Of<T>::Vector gather_fours(const T* p, I at, Mask m) {
+  static const T nothing[LANES] = {};
+  p = (bits_of(m) != 0 ? p : nothing) + packet / 4 * 4;
+  at = blend(m, at, I());
+  f32h low, high;
+  __builtin_memcpy(&low, p + index_in<packet % 4>(at), sizeof low);
+  __builtin_memcpy(&high, p + index_in<packet % 4 + 4>(at), sizeof high);
+  return (typename Of<T>::Vector)join_halves(low, high);
+}
