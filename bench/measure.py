@@ -63,18 +63,18 @@ def attempt(measure: Callable[..., float], *arguments: object) -> Figure:
 
 
 def in_turns(
-    measures: Mapping[str, Callable[[], float]], rounds: int, is_rate: bool = False
+    measures: Mapping[str, Callable[[], float]], rounds: int, is_rate: bool = False, gap: float = 3
 ) -> dict[str, Figure]:
     """The best figure of each. They take turns, since a shared machine's speed drifts.
 
-    One that takes three times as long as the fastest cannot decide a ratio, and has one turn.
+    One that takes `gap` times as long as the fastest cannot decide a ratio, and has one turn.
     """
     best = max if is_rate else min
     figures = {name: attempt(measure) for name, measure in measures.items()}
     for _ in range(rounds - 1):
         known = {name: figure for name, figure in figures.items() if isinstance(figure, float)}
         for name, figure in known.items():
-            if 1 / 3 < figure / best(known.values()) < 3:
+            if 1 / gap < figure / best(known.values()) < gap:
                 figures[name] = derive(attempt(measures[name]), partial(best, figure))
     return figures
 

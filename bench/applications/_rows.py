@@ -36,6 +36,7 @@ from measure import (
     attempt,
     cpu_label,
     hardware,
+    in_turns,
     run,
     time_treadle,
 )
@@ -46,6 +47,7 @@ CPU_RATIO = 3
 GPU_RATIO = 50
 MEMORY_RATIO = 0.7
 SERIAL = "serial C++"
+CPU_TURNS = 4
 
 
 @dataclass(frozen=True)
@@ -169,9 +171,11 @@ def copy_seconds(bytes_moved: int) -> float:
 
 def rows_of(settings: Settings, device: str, work: Work) -> Iterator[Row]:
     """Each kind of peer has its own row, since a row's ratio is to its fastest."""
-    treadle = work.figure(attempt(checked_seconds, settings, device, work))
+    rivals = {"Treadle": partial(checked_seconds, settings, device, work), SERIAL: work.serial}
+    seconds = in_turns(rivals, CPU_TURNS if device == "cpu" else 1, gap=math.inf)
+    treadle = work.figure(seconds["Treadle"])
     name = SERIAL if work.share == 1 else f"{SERIAL} (scaled from {100 * work.share:.3g}%)"
-    serial = {name: work.figure(derive(attempt(work.serial), lambda each: each / work.share))}
+    serial = {name: work.figure(derive(seconds[SERIAL], lambda each: each / work.share))}
     if device != "cpu":
         yield Row(work.title, device, work.unit, treadle, serial, GPU_RATIO, work.gpu_bound)
         return

@@ -32,15 +32,16 @@ def traffic(settings: Settings, device: str) -> Iterator[Work]:
     places, altitudes = plans()
     peer_rows = np.zeros((20 * AIRCRAFT, 3), np.float32)
 
-    @cache
     def serial() -> float:
         bound = np.float32(THRESHOLD), np.float32(NormalDist().inv_cdf(1 - THRESHOLD))
         given = (places, altitudes, TIMES, AIRCRAFT, len(TIMES), *bound)
         return time_peer(settings, "conflict.cpp", "detect", peer_rows, len(peer_rows), *given)
 
+    fill_once = cache(serial)
+
     def check(rows: Array) -> None:
         """A pair that only one of them reports must be at the threshold."""
-        serial()
+        fill_once()
         ours, theirs = ({(a, b): p for a, b, p in each if p > 0} for each in (rows, peer_rows))
         pairs = sorted(ours.keys() | theirs.keys())
         both = [np.array([each.get(pair, THRESHOLD) for pair in pairs]) for each in (ours, theirs)]

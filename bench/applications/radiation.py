@@ -26,14 +26,15 @@ def cube(settings: Settings, device: str) -> Iterator[Work]:
     temperature = (900 + 400 * np.sin(np.pi * y) * z).astype(np.float32)
     peer_ends = np.zeros((SIDE + 2,) * 3, np.int64)
 
-    @cache
     def serial() -> float:
         walled = np.pad(absorption, 1, constant_values=-1), np.pad(temperature, 1)
         arguments = (peer_ends, *walled, SIDE + 2, np.float32(1 / SIDE), PEER_BUNDLES)
         return time_peer(settings, "radiation.cpp", "exchange", *arguments, calls=2)
 
+    fill_once = cache(serial)
+
     def check(ends: Array) -> None:
-        serial()
+        fill_once()
         require_close(np.array(ends.sum()), np.array(bundles), 0)
         expected = shares(peer_ends)
         require_close(shares(ends), expected, 5 * np.sqrt(2 * expected / PEER_BUNDLES))

@@ -56,7 +56,6 @@ def building(settings: Settings) -> list[object]:
     )
 
 
-@cache
 def serial(settings: Settings) -> tuple[float, Array]:
     outputs = ["-o", "nodes=raytrace.nodes.npy", "-o", "surfaces=raytrace.surfaces.npy"]
     treadle = settings.binaries / "treadle"
@@ -74,11 +73,16 @@ def serial(settings: Settings) -> tuple[float, Array]:
     return time_peer(settings, "raytrace.cpp", "render", *arguments), picture
 
 
+@cache
+def peer_picture(settings: Settings) -> Array:
+    return serial(settings)[1]
+
+
 def check(settings: Settings, height: int, result: Array) -> None:
     """The two draw different random numbers, so the means of 9 x 16 blocks are compared."""
     expected, found = (
         picture.reshape(9, rows // 9, 16, -1, 3).mean((1, 3), dtype=np.float64)
-        for picture, rows in ((serial(settings)[1], PEER_SIZE[0]), (result, height))
+        for picture, rows in ((peer_picture(settings), PEER_SIZE[0]), (result, height))
     )
     errors = found - expected
     if not (np.abs(errors).max() < 0.04 and abs(errors.mean()) < 0.003):

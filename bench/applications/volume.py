@@ -45,7 +45,6 @@ def prepared(settings: Settings, function: str) -> list[Array]:
     return [*(np.pad(part, (0, 1), "edge") for part in parts), *tables]
 
 
-@cache
 def serial(settings: Settings, function: str) -> tuple[float, Array]:
     corner, right, down, forward = screen(
         VIEW["azimuth"], VIEW["elevation"], VIEW["field"], HEIGHT, WIDTH
@@ -59,9 +58,14 @@ def serial(settings: Settings, function: str) -> tuple[float, Array]:
     return time_peer(settings, "volume.cpp", function, *arguments, *scan), picture
 
 
+@cache
+def peer_picture(settings: Settings, function: str) -> Array:
+    return serial(settings, function)[1]
+
+
 def check(settings: Settings, function: str, result: Array) -> None:
     """Rounding moves a few samples to other rows of the table, or to other planes of voxels."""
-    expected = np.nan_to_num(serial(settings, function)[1])
+    expected = np.nan_to_num(peer_picture(settings, function))
     errors = np.abs(np.nan_to_num(result[::ROW_STEP]) - expected) / expected.max()
     if not (errors.mean() < 1e-4 and np.mean(errors > 0.01) < 1e-3):
         raise ValueError(f"wrong result: it is {errors.mean()} from the peer's, on average")
