@@ -5,8 +5,10 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -307,3 +309,23 @@ def test_a_job_crosses_network_namespaces(treadle, slabs):
     (link,) = [line.split() for line in lines if "link3:" in line]
     # The last rank's 534 unknowns are nearly all in the others' halos.
     assert int(link[1]) > iterations * 500 * 8
+
+
+HOST_PROGRAM = """
+import ctypes, sys, treadle
+mpi = ctypes.CDLL("libmpi.so.40", ctypes.RTLD_GLOBAL)
+mpi.MPI_Init_thread(None, None, int(sys.argv[1]), ctypes.byref(ctypes.c_int()))
+text = "pub fn f() -> i64 { var t = 0; @distributed parallel i in 0..100 { t += i; } return t; }"
+try:
+    print(treadle.compile(text, "ref").f())
+except treadle.Error as error:
+    print(error)
+mpi.MPI_Finalize()
+"""
+
+
+@pytest.mark.parametrize(("level", "outcome"), [(0, "MPI_THREAD_SERIALIZED"), (2, "4950")])
+def test_a_host_program_starts_mpi_with_a_thread_level(treadle, level, outcome):
+    python = SimpleNamespace(binary=sys.executable, folder=treadle.folder)
+    site = str(Path(treadle.binary).parents[1] / "site")
+    assert Job(python, 2, "-c", HOST_PROGRAM, level, PYTHONPATH=site).output().count(outcome) == 2

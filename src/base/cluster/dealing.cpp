@@ -107,6 +107,11 @@ Chunk ask(bool gives_up) {
 }  // namespace
 
 void start_dealing(std::int64_t count) {
+  if (!mpi().serves_any_thread) {
+    throw Error(
+        "a `@distributed` loop calls MPI from a second thread, so the program must start it with "
+        "MPI_Init_thread and at least MPI_THREAD_SERIALIZED");
+  }
   meet(fmt::format("a `@distributed` loop of {} iterations", count));
   if (rank() == 0) hand().dealer = std::make_unique<Dealer>(count);
   before_next_meeting([] { ask(true); });

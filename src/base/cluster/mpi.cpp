@@ -26,10 +26,15 @@ Mpi::Mpi() : in_place(std::bit_cast<Handle>(std::uintptr_t{1})) {
   int (*initialized)(int* flag) = nullptr;
   int (*initialize)(int*, char***, int wanted, int* provided) = nullptr;
   int (*duplicate)(Handle group, Handle * copy) = nullptr;
+  int (*query_threads)(int* provided) = nullptr;
+  int (*on_errors)(Handle group, Handle handler) = nullptr;
   Handle world = nullptr;
+  Handle end_the_job = nullptr;
   find(initialized, "MPI_Initialized");
   find(initialize, "MPI_Init_thread");
   find(duplicate, "MPI_Comm_dup");
+  find(query_threads, "MPI_Query_thread");
+  find(on_errors, "MPI_Comm_set_errhandler");
   find(finalized, "MPI_Finalized");
   find(finalize, "MPI_Finalize");
   find(op_create, "MPI_Op_create");
@@ -43,6 +48,7 @@ Mpi::Mpi() : in_place(std::bit_cast<Handle>(std::uintptr_t{1})) {
   find(all_reduce, "MPI_Allreduce");
   find(start_all_reduce, "MPI_Iallreduce");
   find(world, "ompi_mpi_comm_world");
+  find(end_the_job, "ompi_mpi_errors_are_fatal");
   find(sum, "ompi_mpi_op_sum");
   for (int i = 0; i < 4; ++i) find(words[i], fmt::format("ompi_mpi_uint{}_t", 8 << i).c_str());
 
@@ -53,7 +59,11 @@ Mpi::Mpi() : in_place(std::bit_cast<Handle>(std::uintptr_t{1})) {
   constexpr int one_thread_at_a_time = 2;
   int provided = 0;
   if (is_ours) initialize(nullptr, nullptr, one_thread_at_a_time, &provided);
-  duplicate(world, &group);
+  query_threads(&provided);
+  serves_any_thread = provided >= one_thread_at_a_time;
+  if (duplicate(world, &group) != 0) throw Error("MPI cannot copy MPI_COMM_WORLD");
+  // The copy has the program's handler, and that of mpi4py lets a failed call return.
+  on_errors(group, end_the_job);
 }
 
 void Mpi::wait(std::span<Handle> requests) const {

@@ -42,6 +42,7 @@ struct Mpi {
   Handle in_place;
   Handle sum;
   Handle words[4];
+  bool serves_any_thread = false;
   bool is_ours = false;  ///< whether it was started here, and so must be ended here
 };
 
