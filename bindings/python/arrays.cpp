@@ -50,7 +50,9 @@ std::optional<Value> borrow_as(nb::handle object) {
     if (address % 16 != 0) return std::nullopt;
     return Device::open(fmt::format("cuda:{}", array->device_id())).borrow(*type, address, array);
   }
-  if (address % size_of(type->scalar) != 0) return std::nullopt;
+  const bool is_on_host = array->device_type() == nb::device::cpu::value ||
+                          array->device_type() == nb::device::cuda_host::value;
+  if (!is_on_host || address % size_of(type->scalar) != 0) return std::nullopt;
   return Value::borrow(*type, const_cast<void*>(static_cast<const void*>(array->data())), array);
 }
 
@@ -116,6 +118,7 @@ nb::object to_numpy(Value& value) {
 }
 
 nb::object to_capsule(Value& value, const Device& device) {
+  await_returned_arrays(device);  // The copy may go into the memory of one.
   void* elements = reinterpret_cast<void*>(device.address_of(value));
   device.synchronise();
   const int number = std::stoi(device.name().substr(device.name().find(':') + 1));

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._array import CUDA, DTYPES, HOST, Array
+from ._array import CUDA, DTYPES, HOST, PINNED, Array
 from ._core import Type, Value
 
 DEFAULT_STREAM = 1  # in DLPack's numbering
@@ -37,6 +37,15 @@ def column_of(records: Any, rank: int, name: str, place: int, count: int) -> Any
     if rank > 0 and isinstance(records, list):
         return [column_of(each, rank - 1, name, place, count) for each in records]
     return field_of(records, name, place, count)
+
+
+def capsule_of(array: Any, kind: int, writes: bool) -> object:
+    """Only from version 1 can DLPack say that an array is read-only, or be told not to copy it."""
+    options = {"stream": DEFAULT_STREAM} if kind == CUDA else {}
+    try:
+        return array.__dlpack__(**options, max_version=(1, 0), copy=False if writes else None)
+    except TypeError:
+        return array.__dlpack__(**options)
 
 
 class Arguments:
@@ -126,12 +135,11 @@ class Arguments:
             self.library = sys.modules[package]
         if kind == CUDA:
             self.gpu = number
-        elif kind != HOST and package != "torch":  # which may have pinned it
+        elif kind not in (HOST, PINNED):
             raise TypeError("it is neither on the host nor on a CUDA device")
 
         def borrow(source: Any) -> Value | None:
-            options = {"stream": DEFAULT_STREAM} if kind == CUDA else {}
-            return Value.borrow(source.__dlpack__(**options), writes)
+            return Value.borrow(capsule_of(source, kind, writes), writes)
 
         if (value := borrow(array)) is not None:
             return value
@@ -139,8 +147,11 @@ class Arguments:
             packed = array.clone(memory_format=sys.modules[package].contiguous_format)
         elif package == "cupy":
             packed = array.copy(order="C")
+        elif kind != CUDA:
+            return self.from_numpy(np.from_dlpack(array), writes)
         else:
-            raise TypeError("it must be contiguous, aligned and of one of Treadle's types")
+            needs = "writable, " * writes + "contiguous, aligned and of one of Treadle's types"
+            raise TypeError(f"it must be {needs}")
         return self.borrow_copy(array, packed, borrow(packed), writes)
 
     def borrow_copy(self, array: Any, packed: Any, value: Value | None, writes: bool) -> Value:

@@ -7,13 +7,19 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._core import Device, Value
 
-HOST, CUDA = 1, 2  # as DLPack numbers them
+HOST, CUDA, PINNED = 1, 2, 3  # as DLPack numbers them
 DTYPES: dict[str, np.dtype[Any]] = {
     "bool": np.dtype(bool),
     **{f"{kind}{8 * size}": np.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8)},
     **{f"f{8 * size}": np.dtype(f"f{size}") for size in (4, 8)},
     **{f"c{8 * size}": np.dtype(f"c{2 * size}") for size in (4, 8)},
 }
+
+
+def place_of(device: Device) -> tuple[int, int]:
+    """Where DLPack finds the arrays of a device, or of the first of several."""
+    kind, _, number = device.name.partition("+")[0].partition(":")
+    return (CUDA, int(number)) if kind == "cuda" else (HOST, 0)
 
 
 class Capsule:
@@ -24,7 +30,7 @@ class Capsule:
         self._device = device
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return CUDA, int(self._device.name.partition(":")[2])
+        return place_of(self._device)
 
     def __dlpack__(self, **_: object) -> object:
         # The device has ended its work by then, so any stream may use the array at once.
@@ -60,13 +66,15 @@ class Array:
             raise ValueError("a treadle.Array is always copied")
         return np.asarray(self._value.copy().to_numpy(), dtype)
 
-    def _offer(self) -> Any:
-        is_cuda = self._device.name.startswith("cuda")
-        return Capsule(self._value.copy(), self._device) if is_cuda else self.__array__()
-
     def __dlpack_device__(self) -> tuple[int, int]:
-        is_cuda = self._device.name.startswith("cuda")
-        return Capsule(self._value, self._device).__dlpack_device__() if is_cuda else (HOST, 0)
+        return place_of(self._device)
 
     def __dlpack__(self, **options: Any) -> object:
-        return self._offer().__dlpack__(**options)
+        if options.get("copy") is False:
+            raise BufferError("a treadle.Array is always copied")
+        wanted = options.get("dl_device") or place_of(self._device)
+        if wanted == (HOST, 0):
+            return self.__array__().__dlpack__(**options)
+        if wanted != place_of(self._device):
+            raise BufferError(f"{self!r} cannot go to the DLPack device {wanted}")
+        return Capsule(self._value.copy(), self._device).__dlpack__()

@@ -156,7 +156,7 @@ class Function:
 
 
 def precedence(argument: object) -> int:
-    if hasattr(argument, "dtype"):
+    if hasattr(argument, "dtype") or hasattr(argument, "__dlpack__"):
         return 0
     while isinstance(argument, list) and argument:
         argument = min(argument, key=precedence)
