@@ -50,7 +50,8 @@ bool Buffer::overlaps(const Buffer& other) const {
 
 void Buffer::bring_home() {
   if (home_ == Home::host) on_host(Use::read);
-  if (home_ == Home::device) on_device(*owner_, Use::read);
+  // The call may have run on another device, and then waits only for that.
+  if (home_ == Home::device && !device_valid_) on_device(*owner_, Use::read).wait();
 }
 
 void Buffer::drop_copies() {

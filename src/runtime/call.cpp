@@ -191,8 +191,9 @@ void Call::foreign(const Routine& routine, const Bits* words) {
   // A routine must not be given what a failed kernel has left.
   finish();
   if (options_.stop.stop_requested()) throw Stopped();
-  if (!routine.has(Routine::cuda) || !device_.enter_cuda_context()) return routine.call(arguments);
-  routine.call(arguments, device_.allocator());
+  if (!routine.has(Routine::cuda) || device_.target.dialect != Target::Dialect::cuda)
+    return routine.call(arguments);
+  device_.in_context([&] { routine.call(arguments, device_.allocator()); });
   // It may have queued work, which a profile is to count as its own.
   ++launches_pending_;
   if (device_.observer != nullptr) finish();

@@ -110,8 +110,8 @@ class Device {
   virtual bool works_in_host_memory() const { return true; }
   /// Waits for the work of other libraries too.
   virtual void synchronise() {}
-  /// Lets another library queue work on this thread, if it is a CUDA device.
-  virtual bool enter_cuda_context() { return false; }
+  /// Runs `work`, in which another library can queue work on a CUDA device.
+  virtual void in_context(const std::function<void()>& work) { work(); }
   /// How many of the host's threads its kernels use.
   virtual int host_threads() const { return 1; }
   /// Null if the device has no queue. There is one at a time, and the device outlives it.

@@ -39,6 +39,8 @@ class GroupDevice : public Device,
 
   /// 0 if the device is out of memory.
   virtual Handle reserve(std::size_t bytes) = 0;
+  /// What no process or library holds, if the driver can tell.
+  virtual std::optional<std::size_t> free_bytes() const { return std::nullopt; }
   /// 0 unless kernels can work in that memory of the host.
   virtual Handle wrap(void*, std::size_t) { return 0; }
   /// Where the host has the bytes of what was reserved or wrapped, or null.
@@ -75,7 +77,7 @@ class GroupDevice : public Device,
   std::vector<std::unique_ptr<Channel>> channels_;
   std::mutex pool_mutex_;
   std::multimap<std::size_t, Handle> pool_;
-  std::size_t pooled_bytes_ = 0;
+  std::atomic<std::size_t> pooled_bytes_ = 0;
   Handle status_ = 0;
   std::vector<Word> words_;
 };

@@ -10,29 +10,29 @@ namespace {
 class PinnedChannel : public Channel {
  public:
   explicit PinnedChannel(Object context) : context_(context) {
-    driver().cuCtxSetCurrent(context_);
-    check(driver().cuStreamCreate(&stream_, non_blocking), "open a stream");
-    check(driver().cuMemHostAlloc(&pinned_, 2 * half_bytes, 0), "pin memory");
+    const InContext gpu(context_);
+    check(gpu->cuStreamCreate(&stream_, non_blocking), "open a stream");
+    check(gpu->cuMemHostAlloc(&pinned_, 2 * half_bytes, 0), "pin memory");
   }
 
   void upload(DeviceMemory& memory, const void* host, std::size_t bytes) override {
-    driver().cuCtxSetCurrent(context_);
+    const InContext gpu(context_);
     for (std::size_t done = 0; done < bytes; done += half_bytes) {
       const std::size_t size = std::min(half_bytes, bytes - done);
       std::memcpy(half_for(done), static_cast<const char*>(host) + done, size);
       wait();
-      check(driver().cuMemcpyHtoDAsync_v2(memory.handle() + done, half_for(done), size, stream_),
+      check(gpu->cuMemcpyHtoDAsync_v2(memory.handle() + done, half_for(done), size, stream_),
             "copy to the device");
     }
     wait();
   }
 
   void download(DeviceMemory& memory, std::size_t first, void* host, std::size_t bytes) override {
-    driver().cuCtxSetCurrent(context_);
+    const InContext gpu(context_);
     const auto fetch = [&](std::size_t at) {
       if (at >= bytes) return;
-      check(driver().cuMemcpyDtoHAsync_v2(half_for(at), memory.handle() + first + at,
-                                          std::min(half_bytes, bytes - at), stream_),
+      check(gpu->cuMemcpyDtoHAsync_v2(half_for(at), memory.handle() + first + at,
+                                      std::min(half_bytes, bytes - at), stream_),
             "copy from the device");
     };
     fetch(0);

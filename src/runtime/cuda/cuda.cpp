@@ -52,32 +52,33 @@ class CudaDevice : public GroupDevice {
     target.warp = 32;
     set_memory(hardware_.memory_bytes, hardware_.memory_bytes);
     check(driver().cuDevicePrimaryCtxRetain(&context_, hardware_.id), "start the device");
-    check(current().cuStreamCreate(&side_stream_, non_blocking), "start the device");
+    check(current()->cuStreamCreate(&side_stream_, non_blocking), "start the device");
     status();
   }
 
   void interrupt() override {
-    if (current().cuStreamWriteValue32_v2(side_stream_, status(), 1, 0) == 0)
-      driver().cuStreamSynchronize(side_stream_);
+    const InContext gpu(context_);
+    if (gpu->cuStreamWriteValue32_v2(side_stream_, status(), 1, 0) == 0)
+      gpu->cuStreamSynchronize(side_stream_);
   }
 
   std::unique_ptr<DeviceMemory> adopt(std::uint64_t address) override { return borrowed(address); }
 
   std::shared_ptr<void> pin(void* address, std::size_t bytes) override {
     constexpr unsigned for_every_context = 1;
-    check(current().cuMemHostRegister_v2(address, bytes, for_every_context), "pin memory");
+    check(current()->cuMemHostRegister_v2(address, bytes, for_every_context), "pin memory");
     return {address, [this, alive = shared_from_this()](void* pinned) {
-              current().cuMemHostUnregister(pinned);
+              current()->cuMemHostUnregister(pinned);
             }};
   }
 
   bool works_in_host_memory() const override { return false; }
 
-  void synchronise() override { check(current().cuCtxSynchronize(), "finish its work"); }
+  void synchronise() override { check(current()->cuCtxSynchronize(), "finish its work"); }
 
-  bool enter_cuda_context() override {
-    check(driver().cuCtxSetCurrent(context_), "enter the device's context");
-    return true;
+  void in_context(const std::function<void()>& work) override {
+    const InContext gpu(context_);
+    work();
   }
 
   std::unique_ptr<Stopwatch> stopwatch() override { return make_stopwatch(context_); }
@@ -86,11 +87,11 @@ class CudaDevice : public GroupDevice {
     Object function = kernel_of(launch).function;
     const auto attribute = [&](FunctionAttribute which) {
       int value = 0;
-      check(current().cuFuncGetAttribute(&value, which, function), "describe a kernel");
+      check(current()->cuFuncGetAttribute(&value, which, function), "describe a kernel");
       return value;
     };
     int resident = 0;
-    check(current().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+    check(current()->cuOccupancyMaxActiveBlocksPerMultiprocessor(
               &resident, function, launch.kernel.group_size, launched_on_chip_bytes),
           "describe a kernel");
     return {attribute(FunctionAttribute::registers), attribute(FunctionAttribute::local_bytes),
@@ -107,10 +108,13 @@ class CudaDevice : public GroupDevice {
                                 ".cubin", [&] { return compile_to_cubin(source, architecture); });
     auto module = std::make_unique<CudaModule>();
     module->context = context_;
-    check(current().cuModuleLoadData(&module->code, cubin.code.data()), "load the kernels");
+    const InContext gpu(context_);
+    // A driver refuses the code of a toolkit with a later major version than its own.
+    check(gpu->cuModuleLoadData(&module->code, cubin.code.data()),
+          "load the kernels that were compiled by " + find_nvrtc());
     for (const KernelDescriptor& kernel : kernels) {
       Object function = nullptr;
-      check(driver().cuModuleGetFunction(&function, module->code, kernel.name.c_str()),
+      check(gpu->cuModuleGetFunction(&function, module->code, kernel.name.c_str()),
             "find a kernel");
       module->kernels.push_back({function, measure(function, kernel.group_size)});
     }
@@ -125,7 +129,7 @@ class CudaDevice : public GroupDevice {
     };
 
     ~CudaModule() override {
-      if (code != nullptr && driver().cuCtxSetCurrent(context) == 0) driver().cuModuleUnload(code);
+      if (code != nullptr) InContext(context)->cuModuleUnload(code);
     }
 
     Object context = nullptr;
@@ -133,19 +137,16 @@ class CudaDevice : public GroupDevice {
     std::vector<Kernel> kernels;
   };
 
-  /// The driver, with this device's context current on the calling thread.
-  const Driver& current() const {
-    driver().cuCtxSetCurrent(context_);
-    return driver();
-  }
+  InContext current() const { return InContext(context_); }
 
   Occupancy measure(Object function, int group_size) const {
     int resident = 0;
     int fixed_bytes = 0;
-    check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, group_size, 0),
-          "size a launch");
-    check(driver().cuFuncGetAttribute(&fixed_bytes, FunctionAttribute::static_on_chip_bytes,
-                                      function),
+    check(
+        current()->cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, group_size, 0),
+        "size a launch");
+    check(current()->cuFuncGetAttribute(&fixed_bytes, FunctionAttribute::static_on_chip_bytes,
+                                        function),
           "size a launch");
     resident = std::max(resident, 1);
     // A part is left as the first-level cache.
@@ -156,47 +157,60 @@ class CudaDevice : public GroupDevice {
         std::max(std::min(share, hardware_.attribute(DeviceAttribute::on_chip_bytes_per_group)) -
                      fixed_bytes,
                  0);
-    check(
-        driver().cuFuncSetAttribute(function, FunctionAttribute::max_dynamic_on_chip_bytes, bytes),
-        "size a launch");
+    check(current()->cuFuncSetAttribute(function, FunctionAttribute::max_dynamic_on_chip_bytes,
+                                        bytes),
+          "size a launch");
     return {std::int64_t{resident} * hardware_.attribute(DeviceAttribute::multiprocessors), bytes};
   }
 
   Handle reserve(std::size_t bytes) override {
     Address address = 0;
-    const int result = current().cuMemAlloc_v2(&address, bytes);
+    const int result = current()->cuMemAlloc_v2(&address, bytes);
     if (result != out_of_memory) check(result, "allocate memory");
     return result == 0 ? address : 0;
   }
 
-  void discard(Handle memory) noexcept override { current().cuMemFree_v2(memory); }
+  std::optional<std::size_t> free_bytes() const override {
+    std::size_t available = 0;
+    std::size_t total = 0;
+    check(current()->cuMemGetInfo_v2(&available, &total), "query its memory");
+    return available;
+  }
+
+  void discard(Handle memory) noexcept override {
+    const InContext gpu(context_);
+    // Queued work may still use it, and freeing does not promise to wait.
+    gpu->cuCtxSynchronize();
+    gpu->cuMemFree_v2(memory);
+  }
 
   void upload(Handle memory, const void* host, std::size_t bytes) override {
-    check(current().cuMemcpyHtoDAsync_v2(memory, host, bytes, nullptr), "copy to the device");
+    const InContext gpu(context_);
+    check(gpu->cuMemcpyHtoDAsync_v2(memory, host, bytes, nullptr), "copy to the device");
     // The driver stages other memory before it returns, but reads pinned memory later.
-    if (is_pinned(host)) check(driver().cuStreamSynchronize(nullptr), "copy to the device");
+    if (is_pinned(host)) check(gpu->cuStreamSynchronize(nullptr), "copy to the device");
   }
 
   static bool is_pinned(const void* host) {
     int memory_type_attribute = 2;
     unsigned memory_type = 0;
     void* answer = &memory_type;
-    check(driver().cuPointerGetAttributes(1, &memory_type_attribute, &answer,
-                                          reinterpret_cast<Address>(host)),
-          "look up an address");
-    return memory_type != 0;
+    // For memory that the driver does not know, its manual allows both a type of 0 and an error.
+    return driver().cuPointerGetAttributes(1, &memory_type_attribute, &answer,
+                                           reinterpret_cast<Address>(host)) == 0 &&
+           memory_type != 0;
   }
 
   void download(Handle memory, std::size_t first, void* host, std::size_t bytes) override {
-    check(current().cuMemcpyDtoH_v2(host, memory + first, bytes), "finish its work");
+    check(current()->cuMemcpyDtoH_v2(host, memory + first, bytes), "finish its work");
   }
 
   void clear(Handle memory, std::size_t bytes) override {
-    check(current().cuMemsetD8Async(memory, 0, bytes, nullptr), "clear memory");
+    check(current()->cuMemsetD8Async(memory, 0, bytes, nullptr), "clear memory");
   }
 
   void copy(Handle target, Handle source, std::size_t bytes) override {
-    check(current().cuMemcpyDtoDAsync_v2(target, source, bytes, nullptr), "copy memory");
+    check(current()->cuMemcpyDtoDAsync_v2(target, source, bytes, nullptr), "copy memory");
   }
 
   std::unique_ptr<Channel> open_channel() override { return make_channel(context_); }
@@ -211,9 +225,9 @@ class CudaDevice : public GroupDevice {
              std::span<Word> words) override {
     pointers_.clear();
     for (Word& word : words) pointers_.push_back(&word.bits);
-    const int result =
-        current().cuLaunchKernel(kernel_of(launch).function, groups, 1, 1, launch.kernel.group_size,
-                                 1, 1, on_chip_bytes, nullptr, pointers_.data(), nullptr);
+    const int result = current()->cuLaunchKernel(kernel_of(launch).function, groups, 1, 1,
+                                                 launch.kernel.group_size, 1, 1, on_chip_bytes,
+                                                 nullptr, pointers_.data(), nullptr);
     if (result != 0) check(result, "start the loop at " + launch.kernel.place);
   }
 

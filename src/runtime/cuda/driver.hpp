@@ -42,7 +42,8 @@ enum class FunctionAttribute : int {
   X(cuDeviceGetAttribute, int*, DeviceAttribute, int)                                             \
   X(cuDeviceTotalMem_v2, std::size_t*, int)                                                       \
   X(cuDevicePrimaryCtxRetain, Object*, int)                                                       \
-  X(cuCtxSetCurrent, Object)                                                                      \
+  X(cuCtxPushCurrent_v2, Object)                                                                  \
+  X(cuCtxPopCurrent_v2, Object*)                                                                  \
   X(cuCtxSynchronize, void)                                                                       \
   X(cuStreamCreate, Object*, unsigned)                                                            \
   X(cuStreamSynchronize, Object)                                                                  \
@@ -61,6 +62,7 @@ enum class FunctionAttribute : int {
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, Object, int, std::size_t)                  \
   X(cuLaunchKernel, Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     Object, void**, void**)                                                                       \
+  X(cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                  \
   X(cuMemAlloc_v2, Address*, std::size_t)                                                         \
   X(cuMemFree_v2, Address)                                                                        \
   X(cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, Object)                              \
@@ -81,6 +83,25 @@ struct Driver {
 };
 
 const Driver& driver();
+
+/// The driver, with a context current on this thread. The thread's own comes back afterwards, since
+/// to PyTorch and to CUDA's runtime that is the choice of a GPU.
+class InContext {
+ public:
+  /// What keeps it from entering also fails the calls that follow.
+  explicit InContext(Object context) : has_entered_(driver().cuCtxPushCurrent_v2(context) == 0) {}
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  ~InContext() {
+    Object left = nullptr;
+    if (has_entered_) driver().cuCtxPopCurrent_v2(&left);
+  }
+
+  const Driver* operator->() const { return &driver(); }
+
+ private:
+  bool has_entered_;
+};
 
 /// Throws an Error for anything but success.
 void check(int result, std::string_view action);

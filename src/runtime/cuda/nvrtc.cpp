@@ -66,6 +66,10 @@ std::string search() {
   throw Error("cannot find libnvrtc: install the CUDA toolkit, or name its folder in CUDA_HOME");
 }
 
+void require(int result) {
+  if (result != 0) throw Error(fmt::format("{} failed with status {}", find_nvrtc(), result));
+}
+
 }  // namespace
 
 const std::string& find_nvrtc() {
@@ -79,13 +83,13 @@ std::string compile_to_cubin(const std::string& source, int architecture) {
   const std::array options{target.c_str(), "--std=c++17", "--fmad=false", "--generate-line-info",
                            "--disable-warnings"};
   Program program = nullptr;
-  nvrtc.nvrtcCreateProgram(&program, source.c_str(), "kernels.cu", 0, nullptr, nullptr);
+  require(nvrtc.nvrtcCreateProgram(&program, source.c_str(), "kernels.cu", 0, nullptr, nullptr));
+  const std::shared_ptr<Program> owner(&program, nvrtc.nvrtcDestroyProgram);
   const bool has_failed = nvrtc.nvrtcCompileProgram(program, options.size(), options.data()) != 0;
   std::size_t size = 0;
-  (has_failed ? nvrtc.nvrtcGetProgramLogSize : nvrtc.nvrtcGetCUBINSize)(program, &size);
+  require((has_failed ? nvrtc.nvrtcGetProgramLogSize : nvrtc.nvrtcGetCUBINSize)(program, &size));
   std::string output(size, '\0');
-  (has_failed ? nvrtc.nvrtcGetProgramLog : nvrtc.nvrtcGetCUBIN)(program, output.data());
-  nvrtc.nvrtcDestroyProgram(&program);
+  require((has_failed ? nvrtc.nvrtcGetProgramLog : nvrtc.nvrtcGetCUBIN)(program, output.data()));
   if (!has_failed) return output;
   throw Error(
       fmt::format("{} failed on generated code. Unless it does not know sm_{}, this is a bug in "

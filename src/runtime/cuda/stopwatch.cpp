@@ -10,24 +10,23 @@ namespace {
 class Events : public Stopwatch {
  public:
   explicit Events(Object context) : context_(context) {
-    driver().cuCtxSetCurrent(context_);
+    const InContext gpu(context_);
     last_taken_ = record();
-    check(driver().cuEventSynchronize(last_taken_), "time its work");
+    check(gpu->cuEventSynchronize(last_taken_), "time its work");
     last_time_ = host_clock();
   }
   Events(const Events&) = delete;
   Events& operator=(const Events&) = delete;
 
   ~Events() override {
-    driver().cuCtxSetCurrent(context_);
-    for (Object event : made_) driver().cuEventDestroy_v2(event);
+    const InContext gpu(context_);
+    for (Object event : made_) gpu->cuEventDestroy_v2(event);
   }
 
   void time(const std::function<void()>& enqueue) override {
-    driver().cuCtxSetCurrent(context_);
+    const InContext gpu(context_);
     // An event costs the device a microsecond or two. In a busy stream one serves two commands.
-    const bool follows =
-        !commands_.empty() && driver().cuEventQuery(commands_.back().end) == not_ready;
+    const bool follows = !commands_.empty() && gpu->cuEventQuery(commands_.back().end) == not_ready;
     Object begin = follows ? nullptr : record();
     enqueue();
     commands_.push_back({begin, record()});
@@ -36,8 +35,8 @@ class Events : public Stopwatch {
   Interval take() override {
     const Command command = commands_.front();
     commands_.pop_front();
-    driver().cuCtxSetCurrent(context_);
-    check(driver().cuEventSynchronize(command.end), "finish its work");
+    const InContext gpu(context_);
+    check(gpu->cuEventSynchronize(command.end), "finish its work");
     const double begin = command.begin == nullptr ? last_time_ : time_of(command.begin);
     return {begin, time_of(command.end)};
   }

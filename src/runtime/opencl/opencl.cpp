@@ -15,6 +15,7 @@ namespace treadle::runtime::opencl {
 namespace {
 
 using Program = std::shared_ptr<std::remove_pointer_t<cl_program>>;
+using Code = std::shared_ptr<std::remove_pointer_t<cl_kernel>>;
 
 /// OpenCL does not say how many groups a unit holds at once. This many make whole waves of any of
 /// the likely numbers.
@@ -81,13 +82,12 @@ class OpenclDevice : public GroupDevice {
     module->program = hardware_.is_gpu() ? from_cache(source) : from_source(source);
     for (const KernelDescriptor& descriptor : kernels) {
       cl_int result = CL_SUCCESS;
-      cl_kernel kernel =
+      cl_kernel created =
           loader().clCreateKernel(module->program.get(), descriptor.name.c_str(), &result);
       check(result, "find a kernel");
-      const cl_ulong fixed_bytes = fixed_bytes_of(kernel);
-      module->kernels.push_back({{kernel, loader().clReleaseKernel},
-                                 fixed_bytes,
-                                 measure(fixed_bytes, descriptor.group_size)});
+      const Code code(created, loader().clReleaseKernel);
+      const cl_ulong fixed_bytes = fixed_bytes_of(created);
+      module->kernels.push_back({code, fixed_bytes, measure(fixed_bytes, descriptor.group_size)});
     }
     return module;
   }
@@ -95,7 +95,7 @@ class OpenclDevice : public GroupDevice {
  private:
   struct OpenclModule : Module {
     struct Kernel {
-      std::shared_ptr<std::remove_pointer_t<cl_kernel>> code;
+      Code code;
       cl_ulong fixed_bytes;  ///< on chip
       Occupancy occupancy;
     };
