@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "observe/profiled.hpp"
+#include "runtime/library.hpp"
 #include "support/expectations.hpp"
 
 namespace treadle::testing {
@@ -127,6 +128,13 @@ void stop_every_device(const Device& device) {
     EXPECT_EQ(program.call("endless", ending, member).elements<std::int64_t>()[0], 32'000);
 }
 
+void leave_no_context_current(const Device& device) {
+  expect_smooth(device, 100'000);
+  void* context = &context;
+  runtime::Library("libcuda.so.1").find<int(void**)>("cuCtxGetCurrent")(&context);
+  EXPECT_EQ(context, nullptr);
+}
+
 /// The device has 4 MiB.
 void run_in_little_memory(const Device& device) {
   expect_smooth(device, 3'000'000);
@@ -139,6 +147,13 @@ void run_in_little_memory(const Device& device) {
   Arguments wide = counting(600'000);
   EXPECT_EQ(program.call("far_apart", wide, device).elements<std::int64_t>()[0],
             800'000LL * 600'001 - 2);
+  // What `fitting` holds leaves only the margin, in which pieces still have thousands of rows.
+  const profile::Profile profile =
+      profiled(program, "far_apart", counting(600'000), device, observe::Counted::none);
+  std::uint64_t copies = 0;
+  for (const profile::Site& site : profile.sites)
+    copies += site.kind == profile::Kind::download ? site.calls : 0;
+  EXPECT_LT(copies, 600);
   Arguments large = counting(3'000'000);
   EXPECT_PRED_FORMAT2(IsSubstring, "as each would need much of an array that it writes",
                       error_of([&] { program.call("far_apart", large, device); }));
@@ -151,6 +166,7 @@ const bool are_added =
     add_device_tests("Several", "Timeline", show_each_device, pairs) &&
     add_device_tests("Several", "Explain", explain_choices, pairs) &&
     add_device_tests("Several", "Stop", stop_every_device, {"cpu+cpu", "cuda+cpu"}) &&
+    add_device_tests("Several", "Context", leave_no_context_current, {"cuda+cpu"}) &&
     add_device_tests("SmallMemory", "Pieces", run_in_little_memory, with_own_memory);
 
 TEST(SeveralDevices, Names) {

@@ -109,6 +109,17 @@ TEST(SimulatedDevices, AVerySlowOneDoesNotHoldUpTheEnd) {
   }
 }
 
+TEST(SimulatedDevices, PiecesDoNotShrinkUnderAFixedCost) {
+  // Each takes a second, whether for its halo or for iterations that all run at once.
+  for (const Balancer::Worker worker :
+       {Balancer::Worker{.trial_rows = 16, .halo_rows = 50'000}, {.trial_rows = 50'000}}) {
+    Balancer balancer({0, all_rows}, {worker}, 0, [](auto) { return true; });
+    int seconds = 0;
+    while (balancer.next(0, seconds).count() > 0) ++seconds;
+    EXPECT_LT(seconds, 40);
+  }
+}
+
 TEST(SimulatedDevices, PiecesEndOnlyWhereTheyMay) {
   const std::vector<Simulated> devices(3, {1e6, 1e6, 0});
   const double end = simulate(devices, false, [](std::int64_t row) { return row % 8 == 0; });

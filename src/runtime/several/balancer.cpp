@@ -81,7 +81,9 @@ std::int64_t Balancer::piece_for(const State& worker, double now) const {
   const double part = are_all_known && own > 0.9 * all ? 0.7 : 0.2;
   const double seconds =
       std::max((end - now) * part, std::min(end - now, (end - start_) * shortest_part));
-  double rows = std::min(seconds, longest_piece) * worker.rate;
+  // A piece that is mostly halo, or leaves the device idle, would get no shorter for shrinking.
+  const auto efficient = static_cast<double>(std::max(worker.trial_rows, worker.halo_rows));
+  double rows = std::min(seconds * worker.rate, std::max(longest_piece * worker.rate, efficient));
   if (worker.largest_rows > 0)
     rows = std::min(rows, trial_growth * static_cast<double>(worker.largest_rows));
   return std::max<std::int64_t>(std::llround(rows), 1);

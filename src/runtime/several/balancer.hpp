@@ -23,8 +23,9 @@ class Balancer {
   struct Worker {
     int device = 0;               ///< of which it is one stream
     double rate = 0;              ///< in rows a second; 0 until a trial has measured it
-    std::int64_t trial_rows = 1;  ///< the first piece, if it has no rate
+    std::int64_t trial_rows = 1;  ///< which fill it; the first piece, if it has no rate
     std::int64_t most_rows = INT64_MAX;
+    std::int64_t halo_rows = 0;  ///< a smaller piece is mostly halo
   };
 
   /// `may_cut` says whether a piece may end before a row.

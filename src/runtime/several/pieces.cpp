@@ -22,7 +22,7 @@ class Crew {
         workers.push_back(
             {static_cast<int>(number), rates[number] / streams / width_,
              (iterations_to_fill(station.device(), kernel) - 1) / rows.iterations_a_row() + 1,
-             station.most_rows()});
+             station.most_rows(), station.halo_rows()});
       }
     }
     balancer_.emplace(rows.rows(), workers, host_clock(),
@@ -30,34 +30,16 @@ class Crew {
   }
 
   PiecesRun run(const std::stop_token& stop, const std::function<void(std::int64_t)>& ended) {
-    const std::stop_callback interrupter(stop, [&] {
-      is_over_ = true;
-      for (Station& station : stations_) station.device().interrupt();
-    });
-    for (std::size_t hand = 0; hand < hands_.size(); ++hand)
-      hands_[hand].first = balancer_->next(hand, host_clock());
-    // This thread has OpenMP's threads already, so it takes a CPU's part.
-    const auto own = static_cast<std::size_t>(
-        std::ranges::find_if(hands_,
-                             [&](const Hand& hand) {
-                               return stations_[hand.station].device().allocator() == nullptr;
-                             }) -
-        hands_.begin());
-    working_ = hands_.size();
     {
-      std::vector<std::jthread> threads;
-      for (std::size_t hand = 0; hand < hands_.size(); ++hand) {
-        if (hand != own) threads.emplace_back([this, hand] { work(hand, nullptr); });
-      }
-      if (own < hands_.size()) work(own, &ended);
-      for (bool is_done = false; !is_done;) {
-        {
-          std::unique_lock lock(mutex_);
-          changed_.wait(lock, [&] { return working_ == 0 || unreported_ > 0; });
-          is_done = working_ == 0;
-        }
-        guarded([&] { report(ended); });
-      }
+      const std::stop_callback interrupter(stop, [&] {
+        is_over_ = true;
+        for (Station& station : stations_) station.device().interrupt();
+      });
+      guarded([&] { work_together(ended); });
+    }
+    // The devices are left without the failure that a request to stop has set.
+    if (stop.stop_requested()) {
+      for (Station& station : stations_) station.device().finish();
     }
     if (fault_) std::rethrow_exception(fault_);
     return summary();
@@ -71,6 +53,32 @@ class Crew {
     std::vector<Piece> pieces;
     std::int64_t iterations = 0;
   };
+
+  void work_together(const std::function<void(std::int64_t)>& ended) {
+    for (std::size_t hand = 0; hand < hands_.size(); ++hand)
+      hands_[hand].first = balancer_->next(hand, host_clock());
+    // This thread has OpenMP's threads already, so it takes a CPU's part.
+    const auto own = static_cast<std::size_t>(
+        std::ranges::find_if(hands_,
+                             [&](const Hand& hand) {
+                               return stations_[hand.station].device().allocator() == nullptr;
+                             }) -
+        hands_.begin());
+    working_ = hands_.size();
+    std::vector<std::jthread> threads;
+    for (std::size_t hand = 0; hand < hands_.size(); ++hand) {
+      if (hand != own) threads.emplace_back([this, hand] { work(hand, nullptr); });
+    }
+    if (own < hands_.size()) work(own, &ended);
+    for (bool is_done = false; !is_done;) {
+      {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return working_ == 0 || unreported_ > 0; });
+        is_done = working_ == 0;
+      }
+      guarded([&] { report(ended); });
+    }
+  }
 
   void guarded(const std::function<void()>& action) {
     try {

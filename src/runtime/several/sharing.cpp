@@ -292,6 +292,7 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
   order.finish();
   // A copy may still be queued on memory that has been freed, and streams do not wait for it.
   lead_.synchronise();
+  for (const auto& guest : guests()) guest->synchronise();
 
   const double begin = host_clock();
   std::map<const Buffer*, Start> starts;
@@ -329,11 +330,7 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
     return std::move(run.pieces);
   };
   lead_.observer == nullptr ? void(work()) : lead_.observer->launch_in_pieces(part, work);
-  if (order.options.stop.stop_requested()) {
-    // The devices are left without the failure that the request has set.
-    for (Station& station : stations) station.device().finish();
-    throw Stopped();
-  }
+  if (order.options.stop.stop_requested()) throw Stopped();
   for (const Reports& reports : run.reports) order.take(reports);
   for (Station& station : stations) station.merge();
   for (std::size_t slot = 0; slot < part.arguments.size(); ++slot) {

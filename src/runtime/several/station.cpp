@@ -18,81 +18,19 @@ constexpr std::size_t overlapping_streams = 3;
 constexpr std::size_t window_alignment = 256;
 /// Larger pieces would leave the device idle for long before the first has come.
 constexpr std::size_t most_bytes_a_piece = std::size_t{64} << 20;
+/// Smaller pieces would take long only to start. The margin of a device's memory has room for this.
+constexpr std::size_t least_bytes_a_piece = std::size_t{64} << 10;
 /// A piece may be this many times its least size, so that wide halos are a small part of it.
 constexpr std::size_t piece_over_halo = 8;
-/// Sending less than this again with each piece costs little.
-constexpr std::size_t negligible_bytes = std::size_t{1} << 20;
-
-/// The most that `size` gives for `count` rows at the start, the middle and the end. A window that
-/// spans `x[i]` and `x[0]`, or `x[n - i]`, is widest at an end.
-template <class Size>
-std::size_t widest(const RowsOfLaunch& rows, std::int64_t count, const Size& size) {
-  std::size_t most = 0;
-  for (const int halves : {0, 1, 2}) {
-    const std::int64_t first = rows.rows().begin + (rows.rows().count() - count) * halves / 2;
-    most = std::max(most, size(rows.reach({first, first + count})));
-  }
-  return most;
-}
-
-std::size_t touched_bytes(const Launch& launch, std::size_t slot, const RowsOfLaunch& rows,
-                          std::int64_t count) {
-  const KernelArgument& expected = launch.kernel.arguments[slot];
-  return widest(rows, count, [&](const Reach& reach) {
-    return reach
-        .window(expected.slice.touched, expected.slice, expected.type,
-                launch.arguments[slot].array->size())
-        .size();
-  });
-}
 
 /// Every piece that reads most of an array may as well have one copy of it all.
 bool is_windowed(const Launch& launch, std::size_t slot, const RowsOfLaunch& rows) {
   const KernelArgument& expected = launch.kernel.arguments[slot];
   if (expected.role != Usage::read) return expected.role == Usage::modify;
-  return touched_bytes(launch, slot, rows, 1) < (launch.arguments[slot].array->size() + 1) / 2;
+  return rows.touched_bytes(launch, slot, 1) < (launch.arguments[slot].array->size() + 1) / 2;
 }
 
 }  // namespace
-
-RowsOfLaunch::RowsOfLaunch(const Launch& launch, const Bits* words, std::int64_t all_iterations)
-    : launch_(launch),
-      words_(words),
-      width_(all_iterations / reach({0, 1}).value(launch.kernel.cuts.rows)) {}
-
-Rows RowsOfLaunch::rows() const {
-  return {launch_.begin / width_, (launch_.end + width_ - 1) / width_};
-}
-
-Rows RowsOfLaunch::iterations_of(Rows rows) const {
-  return {std::max(rows.begin * width_, launch_.begin), std::min(rows.end * width_, launch_.end)};
-}
-
-bool RowsOfLaunch::may_cut(std::int64_t row) const {
-  const Reach before = reach({rows().begin, row});
-  const Reach after = reach({row, rows().end});
-  for (std::size_t slot = 0; slot < launch_.arguments.size(); ++slot) {
-    const KernelArgument& array = launch_.kernel.arguments[slot];
-    const auto written = [&](const Reach& side) {
-      return side.window(array.slice.written, array.slice, array.type,
-                         launch_.arguments[slot].array->size());
-    };
-    if (array.role == Usage::modify && written(before).meets(written(after))) return false;
-  }
-  return true;
-}
-
-bool RowsOfLaunch::would_resend_what_it_writes() const {
-  const std::int64_t count = rows().count();
-  for (std::size_t slot = 0; slot < launch_.arguments.size(); ++slot) {
-    if (launch_.kernel.arguments[slot].role != Usage::modify) continue;
-    const std::size_t all = touched_bytes(launch_, slot, *this, count);
-    const std::size_t own = all / count;
-    if (touched_bytes(launch_, slot, *this, 1) > own + std::max(all / 3, negligible_bytes))
-      return true;
-  }
-  return false;
-}
 
 bool Station::has_windows(const Device& device, const Launch& launch, const RowsOfLaunch& rows) {
   for (std::size_t slot = 0; slot < launch.arguments.size(); ++slot) {
@@ -164,8 +102,8 @@ void Station::fit_pieces(std::size_t whole_bytes) {
     std::size_t bytes = largest = 0;
     // Each room keeps the size of the widest window that it has held.
     for (const Windowed& array : windowed_) {
-      const std::size_t size = widest(
-          rows_, count, [&](const Reach& reach) { return window_of(array, reach, false).size(); });
+      const std::size_t size = rows_.widest(
+          count, [&](const Reach& reach) { return window_of(array, reach, false).size(); });
       bytes += size;
       largest = std::max(largest, size);
     }
@@ -176,14 +114,18 @@ void Station::fit_pieces(std::size_t whole_bytes) {
     return device_.allocator()->has_room(whole_bytes + 2 * streams_.size() * bytes, largest);
   };
   const std::size_t least = bytes_for(1);
-  if (!fits(2 * least)) streams_.resize(1);
+  if (!fits(std::max(2 * least, least_bytes_a_piece))) streams_.resize(1);
   const std::size_t most =
       streams_.size() == 1 ? SIZE_MAX : std::max(most_bytes_a_piece, piece_over_halo * least);
+  // Smaller pieces would be nearly all halo, and take hardly less room.
+  const std::size_t smallest = std::max(least + least / piece_over_halo, least_bytes_a_piece);
   for (most_rows_ = rows_.rows().count();; most_rows_ = (most_rows_ + 1) / 2) {
     const std::size_t bytes = bytes_for(most_rows_);
-    // Smaller pieces would be nearly all halo, and take hardly less room.
-    if (bytes <= least + least / piece_over_halo || (bytes <= most && fits(bytes))) return;
+    if (bytes <= smallest || (bytes <= most && fits(bytes))) break;
   }
+  if (device_.works_in_host_memory()) return;
+  for (halo_rows_ = most_rows_; halo_rows_ > 1 && bytes_for(halo_rows_) > 2 * least;)
+    halo_rows_ /= 2;
 }
 
 bool Station::make_room(Room& room, const Windowed& array, Window window) {

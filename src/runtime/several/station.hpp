@@ -3,31 +3,9 @@
 
 #include <atomic>
 
-#include "runtime/device.hpp"
-#include "runtime/several/balancer.hpp"
+#include "runtime/several/rows.hpp"
 
 namespace treadle::runtime {
-
-/// A launch as runs of its first range.
-class RowsOfLaunch {
- public:
-  RowsOfLaunch(const Launch& launch, const Bits* words, std::int64_t all_iterations);
-
-  /// Those that the launch has iterations in.
-  Rows rows() const;
-  std::int64_t iterations_a_row() const { return width_; }
-  Rows iterations_of(Rows rows) const;
-  Reach reach(Rows rows) const { return {launch_.kernel.cuts, words_, rows.begin, rows.end}; }
-  /// Whether what is written before `row` lies apart from what is written from there on.
-  bool may_cut(std::int64_t row) const;
-  /// Whether one row needs much of a large array that is written, as in `x[i] -= x[0]`.
-  bool would_resend_what_it_writes() const;
-
- private:
-  const Launch& launch_;
-  const Bits* words_;
-  std::int64_t width_;
-};
 
 /// What an array held before the launch.
 enum class Start { contents, zeros, undefined };
@@ -48,6 +26,8 @@ class Station {
   std::size_t stream_count() const { return streams_.size(); }
   /// That the device has room for.
   std::int64_t most_rows() const { return most_rows_; }
+  /// Up to which a piece's copies are mostly halo.
+  std::int64_t halo_rows() const { return halo_rows_; }
   /// Any thread may run one stream. What it did is added to `pieces`. No kernel starts once
   /// `is_over`.
   Reports run(std::size_t stream, Rows rows, std::vector<Piece>& pieces,
@@ -87,6 +67,7 @@ class Station {
   std::vector<Windowed> windowed_;
   std::vector<Stream> streams_;
   std::int64_t most_rows_ = INT64_MAX;
+  std::int64_t halo_rows_ = 0;
   std::mutex queue_;  ///< held from a launch to its end, and to take memory that none is using
 };
 
