@@ -9,6 +9,7 @@
 
 #include "base/files.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::harness {
@@ -237,8 +238,7 @@ Scenario Scenario::read(const std::string& path) { return {read_file(path, 64 <<
 Scenario::Scenario(std::string_view text, std::string origin)
     : origin_(std::make_shared<const std::string>(std::move(origin))) {
   // The parser would take a zero byte for the end of the text.
-  if (text.find('\0') != std::string_view::npos)
-    throw Error(*origin_ + ": this is not UTF-8 text; save it as UTF-8");
+  text = formats::plain_text(text, *origin_);
   ScenarioParser parser(*origin_);
   nlohmann::json::sax_parse(text.begin(), text.end(), &parser, nlohmann::json::input_format_t::json,
                             /*strict=*/true, /*ignore_comments=*/true);

@@ -8,25 +8,18 @@
 
 #include "formats/numbers.hpp"
 #include "formats/table.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::harness {
 
 WordLines::WordLines(std::string_view text, std::string origin)
-    : rest_(text), origin_(std::move(origin)) {
-  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-  if (rest_.find('\0') != std::string_view::npos)
-    throw Error(fmt::format("{} has zero bytes, so it is not UTF-8 text", origin_));
-}
+    : rest_(formats::plain_text(text, origin)), origin_(std::move(origin)) {}
 
 std::optional<std::string_view> WordLines::next_text() {
   if (rest_.empty()) return {};
   ++line_;
-  const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view text(rest_.begin(), end);
-  rest_.remove_prefix(text.size());
-  if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
-  return text;
+  return formats::take_line(rest_);
 }
 
 bool WordLines::next() {
@@ -50,8 +43,13 @@ std::string WordLines::quoted() const {
   return formats::quote(fmt::format("{}", fmt::join(words_, " ")));
 }
 
+std::string_view WordLines::word_at(std::size_t word, std::string_view what) const {
+  if (word >= words_.size()) fail(fmt::format("the line ends before the {}", what));
+  return words_[word];
+}
+
 double WordLines::number(std::size_t word, std::string_view what) const {
-  const std::optional<Bits> bits = formats::try_number(words_.at(word), Scalar::f64);
+  const std::optional<Bits> bits = formats::try_number(word_at(word, what), Scalar::f64);
   if (!bits || !std::isfinite(std::bit_cast<double>(*bits)))
     fail(fmt::format("the {} is {}, which is not a number", what, formats::quote(words_[word])));
   return std::bit_cast<double>(*bits);
@@ -59,7 +57,7 @@ double WordLines::number(std::size_t word, std::string_view what) const {
 
 std::int64_t WordLines::whole(std::size_t word, std::string_view what, std::int64_t least,
                               std::int64_t most) const {
-  const std::optional<Bits> bits = formats::try_number(words_.at(word), Scalar::i64);
+  const std::optional<Bits> bits = formats::try_number(word_at(word, what), Scalar::i64);
   const auto value = static_cast<std::int64_t>(bits.value_or(0));
   if (!bits || value < least || value > most) {
     fail(fmt::format("the {} is {}, which is not a whole number from {} to {}", what,

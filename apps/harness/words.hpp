@@ -33,6 +33,8 @@ class WordLines {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
+  std::string_view word_at(std::size_t word, std::string_view what) const;
+
   std::string_view rest_;
   std::string origin_;
   std::size_t line_ = 0;

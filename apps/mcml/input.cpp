@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "mcml/numbers.hpp"
 #include "treadle/error.hpp"
 
@@ -169,14 +170,8 @@ class Reader {
   /// Moves to the next line that is neither blank nor a comment.
   bool next_line() {
     while (!rest_.empty()) {
-      const std::size_t end = std::min(rest_.find_first_of("\r\n"), rest_.size());
-      line_ = skip_blanks(rest_.substr(0, end));
-      rest_.remove_prefix(end);
-      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : !rest_.empty());
+      line_ = skip_blanks(formats::take_line(rest_));
       ++line_number_;
-      if (line_.find('\0') != std::string_view::npos) {
-        fail("the file is not plain text (it has a zero byte): save it as UTF-8");
-      }
       if (!line_.empty() && line_[0] != '#') return true;
     }
     return false;
@@ -254,7 +249,7 @@ class Reader {
 }  // namespace
 
 Input parse_input(std::string_view text, const std::string& name) {
-  return Reader(text, name).file();
+  return Reader(formats::plain_text(text, name), name).file();
 }
 
 }  // namespace treadle::mcml

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "formats/table.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::query {
@@ -22,8 +23,7 @@ struct Scanner {
   std::deque<std::string> unescaped;
 
   void skip_line() {
-    rest.remove_prefix(std::ranges::find_if(rest, ends_line) - rest.begin());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : rest.empty() ? 0 : 1);
+    formats::take_line(rest);
     ++line;
   }
 
@@ -108,12 +108,8 @@ char find_separator(const Scanner& start) {
 
 CsvFile::CsvFile(std::string contents, std::string origin, std::size_t skipped_lines)
     : contents_(std::move(contents)), origin_(std::move(origin)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (contents_.find('\0') != contents_.npos)
-    throw Error(fmt::format("{}: this is not UTF-8 text; save it as CSV in UTF-8", origin_));
   contents_.erase(contents_.find_last_not_of("\r\n ") + 1);
-  Scanner scanner{contents_, ',', 1, origin_};
-  if (scanner.rest.starts_with(byte_order_mark)) scanner.rest.remove_prefix(byte_order_mark.size());
+  Scanner scanner{formats::plain_text(contents_, origin_), ',', 1, origin_};
   while (scanner.line <= skipped_lines && !scanner.rest.empty()) scanner.skip_line();
   if (scanner.rest.starts_with("sep=") && scanner.rest.size() > 5 && ends_line(scanner.rest[5])) {
     separator_ = scanner.rest[4];

@@ -203,7 +203,7 @@ class ObjReader {
       if (keyword == "ks") specular = triple_on(lines, "a colour", 0, max_coordinate, true);
       if (keyword == "ni")
         material.index = std::clamp(triple_on(lines, "an index", 0, 1e3, true)[0], 1.0, 10.0);
-      if (keyword == "illum") model = lines.whole(1, "illum", 0, 255);
+      if (keyword == "illum") model = lines.whole(1, "model of `illum`", 0, 255);
       if (keyword.starts_with("map_")) warnings_.insert(path + ": its textures are not drawn");
     }
     const double gleam = specular ? std::ranges::max(*specular) : 0;

@@ -11,6 +11,7 @@
 
 #include "base/files.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::vd {
@@ -19,46 +20,38 @@ namespace {
 namespace fs = std::filesystem;
 using formats::lower_case;
 using formats::quote;
+using formats::without_blanks;
 
 constexpr std::size_t max_header_bytes = 16 << 20;
 constexpr std::uint64_t max_cube_bytes = std::uint64_t{64} << 30;
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 /// The fields `name = value`. A value in braces may run over several lines.
 class Header {
  public:
   explicit Header(std::string path) : path_(std::move(path)) {
     const std::string contents = read_file(path_, max_header_bytes);
-    std::string_view rest = contents;
-    if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-    if (!trimmed(rest).starts_with("ENVI"))
+    std::string_view rest = formats::without_byte_order_mark(contents);
+    if (!without_blanks(rest).starts_with("ENVI"))
       throw Error(fmt::format("{}: an ENVI header is plain text that begins with `ENVI`", path_));
     std::size_t number = 0;
     const auto next_line = [&] {
-      const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-      rest.remove_prefix(line.size());
-      rest.remove_prefix(rest.starts_with("\r\n") ? 2 : rest.empty() ? 0 : 1);
       ++number;
-      return trimmed(line);
+      return without_blanks(formats::take_line(rest));
     };
     while (!rest.empty()) {
       const std::string_view line = next_line();
       const std::size_t equals = line.find('=');
       if (line.starts_with(';') || equals == std::string_view::npos) continue;
-      const std::string name = lower_case(trimmed(line.substr(0, equals)));
-      Field field{std::string(trimmed(line.substr(equals + 1))), number};
+      const std::string name = lower_case(without_blanks(line.substr(0, equals)));
+      Field field{std::string(without_blanks(line.substr(equals + 1))), number};
       if (field.text.starts_with('{')) {
         for (std::string_view last = line; last.find('}') == std::string_view::npos;) {
           if (rest.empty()) throw fault(name, field, "has a `{` that is never closed");
           last = next_line();
           if (!last.starts_with(';')) field.text.append(" ").append(last);
         }
-        field.text = trimmed(std::string_view(field.text).substr(1, field.text.rfind('}') - 1));
+        field.text =
+            without_blanks(std::string_view(field.text).substr(1, field.text.rfind('}') - 1));
       }
       fields_.emplace(name, std::move(field));
     }
@@ -241,12 +234,9 @@ void read_samples(const Layout& layout, const std::string& path, char* cube) {
 std::vector<bool> good_bands(const Header& header, std::size_t bands) {
   std::vector<bool> is_good(header.has("bbl") ? 0 : bands, true);
   if (!header.has("bbl")) return is_good;
-  const std::string_view list = header.text("bbl");
-  for (std::size_t at = list.find_first_not_of(", \t"); at < list.size();) {
-    const std::size_t end = list.find_first_of(", \t", at);
-    is_good.push_back(header.real("bbl", list.substr(at, end - at)) != 0);
-    at = list.find_first_not_of(", \t", end);
-  }
+  std::string_view list = header.text("bbl");
+  for (std::string_view word; !(word = formats::take_word(list, ", \t")).empty();)
+    is_good.push_back(header.real("bbl", word) != 0);
   if (is_good.size() != bands)
     throw header.fault("bbl", fmt::format("has {} entries for {} bands", is_good.size(), bands));
   return is_good;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -53,6 +54,12 @@ std::string cause_of_loss(Scalar from, Scalar to) {
 }
 
 }  // namespace
+
+bool has_shape(const Type& type, const Shape& shape) {
+  return std::ranges::equal(type.shape, shape, [](std::int64_t wanted, std::int64_t given) {
+    return wanted == any_size || wanted == given;
+  });
+}
 
 Value convert(const Value& array, Scalar type, const std::string& origin) {
   const Scalar from = array.scalar();

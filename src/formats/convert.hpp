@@ -1,4 +1,4 @@
-// Changing the element type of an array that a file has already typed.
+// From an array that a file has already typed to the type that is wanted.
 #pragma once
 
 #include <string>
@@ -6,6 +6,9 @@
 #include "treadle/value.hpp"
 
 namespace treadle::formats {
+
+/// Whether an array of this shape has the axes of `type`, and each size that it states.
+bool has_shape(const Type& type, const Shape& shape);
 
 /// A float rounds to a narrower float unless it overflows. Every other conversion must be exact.
 /// The Error names `origin` and the first element that does not convert.

@@ -7,6 +7,7 @@
 
 #include "formats/json.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::formats {
@@ -197,9 +198,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
 
 Value read_json(std::string_view text, const Type& type, const std::string& origin) {
   // The parser would take a zero byte for the end of the text.
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error(fmt::format("{}: this is not UTF-8 text; save it as UTF-8", origin));
-  }
+  text = plain_text(text, origin);
   JsonReader reader(type, origin);
   nlohmann::json::sax_parse(text.begin(), text.end(), &reader);
   return reader.finish();

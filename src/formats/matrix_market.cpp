@@ -38,10 +38,7 @@ Value dense(const MatrixEntries& matrix, const Type& type, const std::string& or
   const std::int64_t count = matrix.rows * matrix.columns;
   const bool is_vector = type.shape.size() == 1 && std::min(matrix.rows, matrix.columns) <= 1;
   const Shape shape = is_vector ? Shape{count} : Shape{matrix.rows, matrix.columns};
-  const auto suits = [](std::int64_t found, std::int64_t wanted) {
-    return wanted == any_size || wanted == found;
-  };
-  if (!std::ranges::equal(shape, type.shape, suits)) {
+  if (!has_shape(type, shape)) {
     throw Error(fmt::format("{}: expected `{}`, but the matrix is {} x {}", origin, type.spelling(),
                             matrix.rows, matrix.columns));
   }

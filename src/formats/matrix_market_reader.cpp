@@ -10,6 +10,7 @@
 #include "formats/matrix_market.hpp"
 #include "formats/numbers.hpp"
 #include "formats/table.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::formats {
@@ -276,13 +277,7 @@ class MatrixMarketReader {
 
 MatrixEntries read_matrix_entries(std::string_view text, const std::string& origin, int part,
                                   int parts) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with("\x1F\x8B")) throw Error(origin + ": this is compressed; gunzip it first");
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error(origin + ": this is not UTF-8 text; save it as ASCII or UTF-8");
-  }
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return MatrixMarketReader(text, origin).read(part, parts);
+  return MatrixMarketReader(plain_text(text, origin), origin).read(part, parts);
 }
 
 }  // namespace treadle::formats

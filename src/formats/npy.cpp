@@ -138,10 +138,7 @@ Header take_header(std::string_view& contents) {
 }
 
 void require_shape(const Shape& shape, const Type& type) {
-  const auto suits = [](std::int64_t wanted, std::int64_t given) {
-    return wanted == any_size || wanted == given;
-  };
-  if (std::equal(type.shape.begin(), type.shape.end(), shape.begin(), shape.end(), suits)) return;
+  if (has_shape(type, shape)) return;
   throw Error(fmt::format("expected `{}`, but the array has the shape ({})", type.spelling(),
                           fmt::join(shape, ", ")));
 }

@@ -14,12 +14,11 @@
 #include "formats/convert.hpp"
 #include "formats/gzip.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::formats {
 namespace {
-
-constexpr std::string_view blanks = " \t\r\n\v\f";
 
 /// The spellings of each type, of which the first is written.
 constexpr std::array<std::pair<Scalar, std::string_view>, 10> type_names{{
@@ -36,19 +35,7 @@ constexpr std::array<std::pair<Scalar, std::string_view>, 10> type_names{{
     {Scalar::f64, "double"},
 }};
 
-/// Empty at the end of `text`.
-std::string_view take_word(std::string_view& text, std::string_view separators = blanks) {
-  text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(separators));
-  text.remove_prefix(word.size());
-  return word;
-}
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
+/// Unlike `take_line`, it does not end at a CR, since a first sample may be the byte of an LF.
 std::string_view take_header_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -56,7 +43,7 @@ std::string_view take_header_line(std::string_view& text) {
 }
 
 template <class T>
-std::vector<T> numbers_in(std::string_view text, std::string_view separators = blanks) {
+std::vector<T> numbers_in(std::string_view text, std::string_view separators = white_space) {
   std::vector<T> numbers;
   for (std::string_view word; !(word = take_word(text, separators)).empty();) {
     numbers.push_back(std::bit_cast<T>(parse_number(word, scalar_of<T>())));
@@ -89,9 +76,11 @@ class NrrdHeader {
  public:
   /// Leaves what follows the header in `contents`.
   explicit NrrdHeader(std::string_view& contents) {
-    if (contents.starts_with("\xEF\xBB\xBF")) contents.remove_prefix(3);
+    contents = without_byte_order_mark(contents);
     const std::string_view version = take_header_line(contents);
     if (!version.starts_with("NRRD")) throw Error("this is not a NRRD file, which starts `NRRD`");
+    if (version.find('\r') != std::string_view::npos)
+      throw Error("its lines end in CR alone; save it with LF or CR LF");
     if (version != "NRRD00.01" &&
         (version.size() != 8 || version < "NRRD0001" || version > "NRRD0005")) {
       throw Error(fmt::format("the version is {}, and only 1 to 5 can be read", quote(version)));
@@ -320,6 +309,8 @@ Raster read_raster(std::string_view contents, const std::string& path) try {
         throw Error("the samples are in several files; join them with `unu save -f nrrd`");
       }
       raster.data_path = std::filesystem::path(path).parent_path() / name;
+      if (std::error_code unknown; std::filesystem::is_other(raster.data_path, unknown))
+        throw Error(fmt::format("{} is not a plain file", raster.data_path));
       return read_file(raster.data_path, max_nrrd_bytes);
     });
     contents = detached;
@@ -346,10 +337,7 @@ std::string write_raster(const Value& samples, const Placement& placement) {
 
 Value read_nrrd(std::string_view contents, const Type& type, const std::string& origin) {
   Value samples = read_raster(contents, origin).samples;
-  const auto suits = [](std::int64_t wanted, std::int64_t given) {
-    return wanted == any_size || wanted == given;
-  };
-  if (!std::ranges::equal(type.shape, samples.shape(), suits)) {
+  if (!has_shape(type, samples.shape())) {
     throw Error(fmt::format("{}: expected `{}`, but the array has the shape ({})", origin,
                             type.spelling(), fmt::join(samples.shape(), ", ")));
   }

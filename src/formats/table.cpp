@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/text.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::formats {
@@ -25,9 +26,7 @@ std::string_view trimmed(std::string_view text) {
 
 bool is_line_break(char letter) { return letter == '\n' || letter == '\r'; }
 
-std::string_view first_line(std::string_view text) {
-  return {text.begin(), std::find_if(text.begin(), text.end(), is_line_break)};
-}
+std::string_view first_line(std::string_view text) { return take_line(text); }
 
 /// `#N/A` and the like are a spreadsheet's failed cells, which must not vanish as comments.
 bool is_comment(std::string_view line) {
@@ -54,10 +53,8 @@ char find_separator(std::string_view text) {
   std::array<std::size_t, candidates.size()> votes{};
   std::size_t lines = 0;
   while (!text.empty() && lines < lines_sampled) {
-    const std::string_view whole = first_line(text);
-    text.remove_prefix(std::min(whole.size() + 1, text.size()));
     // Titles hold any punctuation, so only lines with digits have a say.
-    const std::string_view line = trimmed(whole);
+    const std::string_view line = trimmed(take_line(text));
     if (is_comment(line) || line.find_first_of("0123456789") == std::string_view::npos) continue;
     ++lines;
     for (std::size_t i = 0; i < votes.size(); ++i) votes[i] += separates(line, candidates[i]);
@@ -79,7 +76,7 @@ class Splitter {
       Row row = next_row();
       while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
       if (!row.cells.empty()) rows.push_back(std::move(row));
-      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+      take_line(rest_);
     }
     return rows;
   }
@@ -147,11 +144,7 @@ char separator_of_last_line(std::string_view text) {
 }  // namespace
 
 Table split_table(std::string_view text, const std::string& origin) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error(fmt::format("{}: this is not UTF-8 text; save it as CSV in UTF-8", origin));
-  }
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = plain_text(text, origin);
   Table table;
   if (const std::string_view line = first_line(text);
       line.size() == 5 && line.starts_with("sep=")) {

@@ -221,11 +221,13 @@ def test_frames_are_in_srgb(treadle):
         ("v 0 1\n", "`v 0 1` needs three numbers"),
         ("v 0 nan 0\n", "nan"),
         ("solid cube\n", "`solid cube` is no statement of an OBJ file"),
+        ("mtllib cut.mtl\n" + SQUARE, "cut.mtl:2: error: the line ends before the model"),
         ("mtllib bytes.mtl\n" + SQUARE, "a colour must be from 0 to 1, not 255"),
     ],
 )
 def test_refuses(treadle, text, saying):
     (treadle.folder / "in.obj").write_text(text)
+    (treadle.folder / "cut.mtl").write_text("newmtl red\nillum\n")
     (treadle.folder / "bytes.mtl").write_text("newmtl red\nKd 255 0 0\n")
     treadle.refuses("raytrace", "in.obj", "-o", "out.png", saying=saying)
 

@@ -54,7 +54,7 @@ TEST(Csv, NamesTheLineAndTheCause) {
        {std::string("\xFF\xFE"
                     "1\0",
                     4),
-        "a.csv: this is not UTF-8 text; save it as CSV in UTF-8"}});
+        "a.csv: this is not UTF-8 text; save it as UTF-8"}});
   expect_all("a.csv", Type::of(f32, {3}),
              {{"1,2", "a.csv: expected `[3]f32`, but the table has the shape (2)"}});
 }

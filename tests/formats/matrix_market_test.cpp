@@ -47,7 +47,6 @@ TEST(MatrixMarket, ReadsAFileHoweverItWasSaved) {
 TEST(MatrixMarket, NamesTheLineAndTheCause) {
   const std::vector<Case> cases{
       {"", ":1: error: expected a header such as"},
-      {"\x1F\x8B", ": this is compressed"},
       {std::string("%\0%\0", 4), ": this is not UTF-8"},
       {file("coordinate complex general", ""), ":1: error: the header has `complex` where `real`"},
       {file("array pattern general", ""), ":1: error: a `pattern` needs"},

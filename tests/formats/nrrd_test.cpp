@@ -60,6 +60,8 @@ TEST(Nrrd, FindsDetachedSamplesBesideTheHeader) {
   const Raster raster =
       read_raster(little + "encoding: raw\ndata file: my scan.raw", folder / "a.nhdr");
   EXPECT_EQ(raster.samples.elements<std::int16_t>()[1], -2);
+  EXPECT_TRUE(outcome("a.nhdr", little + "encoding: raw\ndata file: /dev/zero", generic({2}))
+                  .ends_with("data file: /dev/zero is not a plain file"));
 }
 
 TEST(Nrrd, KeepsThePlacement) {

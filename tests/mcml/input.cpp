@@ -171,7 +171,7 @@ TEST(Input, RefusesAFileThatEndsEarlyOrIsNotText) {
   EXPECT_EQ(refusal(with_line(2, "2")),
             "in.mci:11: error: the file ends before the name of the output of run 2 of 2");
   EXPECT_EQ(refusal(std::string("\xFF\xFE#\0\n\0", 6)),
-            "in.mci:1: error: the file is not plain text (it has a zero byte): save it as UTF-8");
+            "in.mci: this is not UTF-8 text; save it as UTF-8");
 }
 
 }  // namespace
