@@ -56,7 +56,13 @@ Tuning Tuning::read(const std::string& path) {
   if (!std::filesystem::exists(path, unknown)) return tuning;
   std::string within;
   try {
-    const Json file = Json::parse(read_file(path, max_tuning_bytes));
+    // The library copies a tree by recursion.
+    const auto require_shallow = [&](int depth, Json::parse_event_t, Json&) {
+      if (depth < 32) return true;
+      throw Error(
+          fmt::format("{} is not a tuning: it nests over 32 deep; mend or delete it", path));
+    };
+    const Json file = Json::parse(read_file(path, max_tuning_bytes), require_shallow);
     if (const int written = file.at("version"); written != tuning_version) {
       throw Error(fmt::format("{} is a tuning of version {}, and this Treadle reads version {}",
                               path, written, tuning_version));

@@ -1,10 +1,12 @@
 #include "formats/gzip.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <limits>
 #include <memory>
 
@@ -35,18 +37,29 @@ int pump(z_stream& stream, std::string_view& input, std::string& output, Step st
   return status;
 }
 
+/// The limit for contents whose length shows only at their end. They are copied as they grow, so
+/// with more the system would end the process before the limit gave its message.
+std::size_t growth_limit(std::size_t max_bytes) {
+  return std::min<std::size_t>(max_bytes, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3);
+}
+
 }  // namespace
 
-std::string read_unpacked(const std::string& path, std::size_t max_bytes) {
-  std::string contents = read_file(path, max_bytes);
+std::string read_unpacked(const std::string& path, std::size_t max_bytes) try {
+  std::error_code unknown;
+  const bool is_stream = std::filesystem::is_other(path, unknown);
+  std::string contents = read_file(path, is_stream ? growth_limit(max_bytes) : max_bytes);
   if (!contents.starts_with("\x1F\x8B")) return contents;
   return gunzip(contents, max_bytes, path);
+} catch (const std::bad_alloc&) {
+  throw Error(fmt::format("cannot read {}: there is not enough memory to hold it", path));
 }
 
 std::string gunzip(std::string_view packed, std::size_t max_bytes, const std::string& origin) {
   z_stream stream{};
   if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
   const Closer closer(&stream, inflateEnd);
+  max_bytes = growth_limit(max_bytes);
   std::string contents;
   while (true) {
     const int status =

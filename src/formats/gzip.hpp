@@ -7,6 +7,7 @@
 namespace treadle::formats {
 
 /// The contents of a file, unpacked if it is gzip. `max_bytes` bounds it packed and unpacked.
+/// A pipe, and what gzip gives, are also bounded by a third of the machine's memory.
 std::string read_unpacked(const std::string& path, std::size_t max_bytes);
 
 /// As `write_file`, and packed if `path` ends in `.gz`.

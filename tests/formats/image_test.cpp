@@ -1,3 +1,5 @@
+#include <zlib.h>
+
 #include <random>
 
 #include "base/files.hpp"
@@ -104,6 +106,17 @@ TEST(Png, KeepsWhatItWrites) {
   expect_lossless<std::uint16_t>("a.png", {1, 2, 3, 4});
 }
 
+TEST(Png, RefusesAHeaderThatPromisesMoreThanItHolds) {
+  std::string large = sample("one_bit.png").replace(16, 8, "\0\0\x75\x30\0\0\x75\x30"s);
+  const auto sum =
+      static_cast<std::uint32_t>(crc32(0, reinterpret_cast<const Bytef*>(&large[12]), 17));
+  for (int i = 0; i < 4; ++i) large[29 + i] = static_cast<char>(sum >> (24 - 8 * i));
+  EXPECT_EQ(outcome("a.png", large, any_image),
+            "a.png: not readable as PNG: the file is cut short");
+  const Value black = Value::zeros(Scalar::u8, {2000, 2000, 1});
+  EXPECT_EQ(read("a.png", written("a.png", black)).shape(), black.shape());
+}
+
 TEST(Png, RefusesDamage) {
   const std::string whole = sample("interlaced.png");
   expect_every_cut_is_refused("a.png", whole);
@@ -204,9 +217,12 @@ TEST(Jpeg, NamesWhatItRefuses) {
   expect_every_cut_is_refused("a.jpg", sample("progressive.jpg"));
   std::string huge = whole;
   huge.replace(huge.find("\xFF\xC0") + 5, 4, "\xEA\x60\xEA\x60");
+  std::string large = whole;
+  large.replace(large.find("\xFF\xC0") + 5, 4, "\x40\1\x40\1");
   expect_all(
       "a.jpg", any_image,
-      {{whole.substr(0, 700), "a.jpg: not readable as JPEG: the file is cut short"},
+      {{large, "a.jpg: not readable as JPEG: the file is cut short"},
+       {whole.substr(0, 700), "a.jpg: not readable as JPEG: the file is cut short"},
        {huge,
         "a.jpg: not readable as JPEG: 60000 rows of 60000 pixels take 10800000000 bytes, "
         "which is over the limit of 1073741824"},
@@ -247,9 +263,13 @@ TEST(Tiff, NamesWhatItRefuses) {
   const std::string tiled = sample("tiled_planes.tif");
   expect_every_cut_is_refused("a.tif", tiled);
   expect_every_cut_is_refused("a.tif", written("a.tif", noise<std::uint8_t>({5, 7, 1})), 4);
+  std::string wide = written("a.tif", noise<std::uint8_t>({5, 7, 1}));
+  const std::string width_tag = "\0\1\3\0\1\0\0\0\7\0\0\0"s;
+  wide.replace(wide.find(width_tag), width_tag.size(), "\0\1\4\0\1\0\0\0\0\0\0\x0C"s);
   expect_all(
       "a.tif", any_image,
-      {{tiled.substr(0, tiled.size() - 1), "a.tif: not readable as TIFF: the file is cut short"},
+      {{wide, "a.tif: not readable as TIFF: the file is cut short"},
+       {tiled.substr(0, tiled.size() - 1), "a.tif: not readable as TIFF: the file is cut short"},
        {sample("cmyk.tif"), "a.tif: not readable as TIFF: its colours are CMYK; save it as RGB"},
        {sample("pages.tif"),
         "a.tif: not readable as TIFF: it has 2 pages; save one to a file, or all as .npy"}});

@@ -142,6 +142,7 @@ TEST_F(Tune, ADamagedFileIsNamedAndKept) {
   for (const auto& [text, part] :
        {std::pair{"{\n<<<<<<<", "p.tuning.json is not a tuning: parse error at line 2"},
         {R"({"version": 1, "results": [{}]})", "in result 1, key 'function' not found"},
+        {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "it nests over 32 deep"},
         {R"({"version": 2})", "is a tuning of version 2, and this Treadle reads version 1"}}) {
     write("p.tuning.json", text);
     expect_failure(run("n=1"), 1, part);

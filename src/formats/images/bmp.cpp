@@ -43,6 +43,7 @@ struct Header {
     height = std::abs(field_at<std::int32_t>(contents, 22));
     bits = field_at<std::uint16_t>(contents, 28);
     require_image_size(Scalar::u8, height, width, bits == 32 ? 4 : 3);
+    if (bits == 0) throw Error("its pixels have no bits");
     const std::int64_t last_row =
         field_at<std::uint32_t>(contents, 10) + (height - 1) * ((width * bits + 31) / 32 * 4);
     if (last_row + (width * bits + 7) / 8 > std::ssize(contents)) throw Error(cut_short);

@@ -57,6 +57,14 @@ int orientation_of(const jpeg_decompress_struct& state) {
   return 1;
 }
 
+/// Huffman's coding spends a bit or more on each block. Arithmetic coding has no such bound.
+double fewest_bits(const jpeg_decompress_struct& state) {
+  double blocks = 0;
+  for (const jpeg_component_info& channel : std::span(state.comp_info, state.num_components))
+    blocks += 1.0 * channel.width_in_blocks * channel.height_in_blocks;
+  return state.arith_code != 0 ? 0 : blocks;
+}
+
 Value decode(std::string_view contents) {
   Session<jpeg_decompress_struct> session;
   jpeg_decompress_struct& state = session.state;
@@ -66,6 +74,8 @@ Value decode(std::string_view contents) {
   jpeg_read_header(&state, TRUE);
   if (state.out_color_space == JCS_CMYK) throw Error("its colours are CMYK; save it as RGB");
   const int orientation = orientation_of(state);
+  require_image_size(Scalar::u8, state.image_height, state.image_width, state.num_components);
+  require_stored(fewest_bits(state), contents.size());
   Value image =
       blank_image(Scalar::u8, state.image_height, state.image_width, state.num_components);
   const std::size_t row_bytes = Layout(image).row_bytes();

@@ -60,6 +60,10 @@ void require_image_size(Scalar scalar, std::int64_t height, std::int64_t width,
                           height, width, bytes, max_image_bytes));
 }
 
+void require_stored(double bits, std::uint64_t bytes, double ratio) {
+  if (bits > 8 * ratio * static_cast<double>(bytes)) throw Error(cut_short);
+}
+
 Value blank_image(Scalar scalar, std::int64_t height, std::int64_t width, std::int64_t channels) {
   require_image_size(scalar, height, width, channels);
   return Value::zeros(scalar, {height, width, channels});

@@ -31,6 +31,13 @@ struct Layout {
 /// Refuses an image that is empty or over `max_image_bytes`.
 void require_image_size(Scalar scalar, std::int64_t height, std::int64_t width,
                         std::int64_t channels);
+/// Refuses a header that promises more `bits` than `bytes` can hold, when packing shrinks them at
+/// most `ratio` times. It goes before the pixels' memory is taken.
+void require_stored(double bits, std::uint64_t bytes, double ratio = 1);
+
+/// The most that zlib shrinks anything.
+inline constexpr double deflate_ratio = 1032;
+
 /// Checks the size first, so that a header cannot ask for any amount of memory.
 Value blank_image(Scalar scalar, std::int64_t height, std::int64_t width, std::int64_t channels);
 

@@ -60,6 +60,7 @@ Value decode(std::string_view contents) {
   const bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
   // The library is about to allocate rows.
   require_image_size(scalar, height, width, png_get_channels(png, info));
+  require_stored(8.0 * height * png_get_rowbytes(png, info), contents.size(), deflate_ratio);
   png_set_expand(png);
   png_set_swap(png);
   const int passes = png_set_interlace_handling(png);

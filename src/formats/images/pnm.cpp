@@ -47,8 +47,12 @@ Value decode(std::string_view contents) {
   pam header = header_for(file);
   try {
     pnm_readpaminit(file.stream(), &header, PAM_STRUCT_SIZE(tuple_type));
-    return header.maxval > 255 ? read_samples<std::uint16_t>(header)
-                               : read_samples<std::uint8_t>(header);
+    const bool is_wide = header.maxval > 255;
+    require_image_size(is_wide ? Scalar::u16 : Scalar::u8, header.height, header.width,
+                       header.depth);
+    const double bits = header.format == RPBM_FORMAT ? 1 : 8;
+    require_stored(bits * header.height * header.width * header.depth, contents.size());
+    return is_wide ? read_samples<std::uint16_t>(header) : read_samples<std::uint8_t>(header);
   } catch (const Error&) {
     if (std::feof(file.stream()) != 0) throw Error(cut_short);
     throw;

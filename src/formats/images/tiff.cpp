@@ -110,6 +110,40 @@ uint16_t colours_in(const Tiff& tiff) {
                                                            : "neither grey nor RGB"));
 }
 
+/// Infinite for the schemes that can give any amount from a few bytes.
+double ratio_of(uint16_t compression) {
+  switch (compression) {
+    case COMPRESSION_NONE: return 1;
+    case COMPRESSION_PACKBITS: return 64;
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE: return deflate_ratio;
+    case COMPRESSION_LZW:
+    case COMPRESSION_JPEG: return 4096;
+    default: return HUGE_VAL;
+  }
+}
+
+/// Refuses a file whose strips or tiles lie past its end, or are too short for its pixels.
+void require_blocks(const Tiff& tiff, std::uint64_t file_bytes) {
+  TIFF* const handle = tiff.handle();
+  const bool is_tiled = TIFFIsTiled(handle) != 0;
+  const uint32_t count = is_tiled ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle);
+  std::uint64_t stored = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    const std::uint64_t bytes = TIFFGetStrileByteCount(handle, i);
+    require(bytes > 0);
+    if (bytes > file_bytes || TIFFGetStrileOffset(handle, i) > file_bytes - bytes)
+      throw Error(cut_short);
+    stored += bytes;
+  }
+  const double bits = is_tiled ? 8.0 * count * TIFFTileSize64(handle)
+                               : 1.0 * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH) *
+                                     tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH) *
+                                     tiff.field(TIFFTAG_SAMPLESPERPIXEL) *
+                                     tiff.field(TIFFTAG_BITSPERSAMPLE);
+  require_stored(bits, stored, ratio_of(tiff.field(TIFFTAG_COMPRESSION)));
+}
+
 /// Samples that do not fill their type are packed, with the highest bit first.
 template <class T>
 T sample_at(const std::uint8_t* row, std::size_t index, std::size_t bits) {
@@ -144,9 +178,7 @@ struct Block {
   void read(TIFF* handle, uint32_t top, uint32_t left, uint16_t plane, std::size_t rows) {
     const uint32_t number = is_tile ? TIFFComputeTile(handle, left, top, 0, plane)
                                     : TIFFComputeStrip(handle, top, plane);
-    const std::uint64_t end =
-        TIFFGetStrileOffset(handle, number) + TIFFGetStrileByteCount(handle, number);
-    if (end > TIFFGetSizeProc(handle)(TIFFClientdata(handle))) throw Error(cut_short);
+
     const tmsize_t count = (is_tile ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
         handle, number, bytes.data(), std::ssize(bytes));
     require(count >= static_cast<tmsize_t>(rows * row_bytes) && first_error.empty());
@@ -246,9 +278,12 @@ Value decode(std::string_view contents) {
   select_only_page(tiff);
   const uint16_t colours = colours_in(tiff);
   const Scalar scalar = scalar_in(tiff);
-  Value image =
-      blank_image(scalar, tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH),
-                  tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field(TIFFTAG_SAMPLESPERPIXEL));
+  const auto height = tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH);
+  const auto width = tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH);
+  const uint16_t channels = tiff.field(TIFFTAG_SAMPLESPERPIXEL);
+  require_image_size(scalar, height, width, channels);
+  require_blocks(tiff, contents.size());
+  Value image = blank_image(scalar, height, width, channels);
   visit_scalar(scalar, [&]<class T>(T) { read_samples<T>(tiff, image); });
   const unsigned bits = tiff.field(TIFFTAG_BITSPERSAMPLE);
   const bool is_inverted = colours == PHOTOMETRIC_MINISWHITE;
