@@ -44,7 +44,7 @@ class Binder {
     }
     if (select_.having) bind_node(*select_.having, "", true);
     for (Ordering& by : select_.order) {
-      if (!take_position(by.value) && !take_alias(by.value)) bind_node(by.value, "", true);
+      if (!take_position(by.value) && !take_alias(by.value, false)) bind_node(by.value, "", true);
     }
     if (select_.is_distinct) group_by_outputs();
     return sources_;
@@ -122,7 +122,7 @@ class Binder {
     if (node.op == Op::column) {
       if (const std::optional<Node> found = find_column(node)) {
         node = *found;
-      } else if (!sees_aliases || !take_alias(node)) {
+      } else if (!sees_aliases || !take_alias(node, true)) {
         refuse_column(node);
       }
       return;
@@ -158,6 +158,7 @@ class Binder {
       if (value.op != Op::star) {
         bind_node(value, "");
         const bool has_name = value.op == Op::column || value.op >= Op::abs;
+        output.is_name_made_up = output.name.empty() && value.op != Op::column;
         if (output.name.empty())
           output.name = has_name ? value.text : fmt::format("column{}", outputs.size() + 1);
         outputs.push_back(output);
@@ -182,11 +183,13 @@ class Binder {
     return true;
   }
 
-  bool take_alias(Node& node) const {
+  /// A name that was made up, as `day` is for `day(x)`, must not hide a table's column.
+  bool take_alias(Node& node, bool takes_made_up) const {
     if (node.op != Op::column || !node.table.empty()) return false;
     const Node* found = nullptr;
     for (const Output& output : select_.outputs) {
       if (lower_case(output.name) != lower_case(node.text)) continue;
+      if (output.is_name_made_up && !takes_made_up) continue;
       if (found != nullptr && !are_alike(*found, output.value))
         throw SqlError(node.at, fmt::format("SELECT has two columns {}", quote(node.text)));
       found = &output.value;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "formats/cells.hpp"
@@ -29,6 +30,13 @@ std::optional<bool> parse_boolean(std::string_view text) {
 /// As a postal code has, which a number would lose.
 bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+}
+
+bool is_utf8(const std::string& text) try {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  return std::ranges::all_of(text, is_ascii) || !nlohmann::json(text).dump().empty();
+} catch (const nlohmann::json::type_error&) {
+  return false;
 }
 
 Scalar storage_for(Wide low, Wide high) {
@@ -58,10 +66,18 @@ class ColumnReader {
     }
   }
 
-  void start_storing(std::int64_t rows) {
+  void start_storing(std::int64_t rows, bool has_decimal_comma) {
+    if (has_decimal_comma) notation_.expect_decimal_comma();
+    has_comma_ |= has_decimal_comma;
     if (kind_ == Kind::decimal &&
-        !fits_64_bits(largest_.size / power_of_ten(max_column_scale - scale_)))
-      become_text(largest_.cell, largest_.line, ", with too many digits");
+        !fits_64_bits(largest_.size / power_of_ten(max_column_scale - scale_))) {
+      // Long whole numbers are most often names, which a double would round into each other.
+      kind_ = Kind::real;
+      if (scale_ == 0) {
+        become_text(largest_.cell, largest_.line, ", with too many digits");
+        harness::note("warning: " + remark_);
+      }
+    }
     if (kind_ == Kind::real) reals_.reserve(rows);
     if (kind_ != Kind::real) codes_.reserve(rows);
   }
@@ -77,7 +93,11 @@ class ColumnReader {
     if (kind_ == Kind::date) return codes_.push_back(*parse_date(cell));
     if (kind_ == Kind::text) {
       spelling_.assign(cell);
-      return codes_.push_back(texts_.try_emplace(spelling_, texts_.size()).first->second);
+      const auto [entry, is_new] = texts_.try_emplace(spelling_, texts_.size());
+      // In another coding, it would never equal the query's own text.
+      if (is_new && !is_utf8(spelling_))
+        formats::refuse_row(file_.origin(), line, "this is not UTF-8 text; save it as UTF-8");
+      return codes_.push_back(entry->second);
     }
     if (has_comma_) {
       try {
@@ -208,8 +228,12 @@ void Table::load(const std::vector<std::string>& null_texts) {
   std::vector<ColumnReader> readers;
   for (const auto& entry : columns_) readers.emplace_back(file_, entry.first);
   std::vector<std::size_t> empty_lines;
+  // Where any column has `3,25`, the `1.234` of another may be over a thousand.
+  formats::Notation notation;
   file_.each_record([&](const Record& record) {
     ++rows_;
+    for (std::size_t i = 0; file_.separator() == ';' && i < record.cells.size(); ++i)
+      notation.observe(record.cells[i]);
     if (std::ranges::all_of(record.cells, &std::string_view::empty))
       empty_lines.push_back(record.line);
     for (ColumnReader& reader : readers) {
@@ -225,7 +249,7 @@ void Table::load(const std::vector<std::string>& null_texts) {
                               file_.origin(), empty_lines[0], empty_lines.size()));
   }
   if (readers.empty()) return;
-  for (ColumnReader& reader : readers) reader.start_storing(rows_);
+  for (ColumnReader& reader : readers) reader.start_storing(rows_, notation.has_decimal_comma());
   file_.each_record([&](const Record& record) {
     for (ColumnReader& reader : readers) {
       const std::string_view text = record.cells[reader.index()];

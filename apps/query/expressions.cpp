@@ -126,9 +126,11 @@ class Compiler {
     if (has_interval) require_kind(a, {Kind::date}, "a date", left->at);
     if (adds && b.type.kind == Kind::date && a.type.kind != Kind::date) std::swap(a, b);
     if (a.type.kind == Kind::date) {
+      // It may be an empty column of dates, or of days.
+      if (b.type.kind == Kind::unknown) return b;
       if (!adds && b.type.kind == Kind::date)
         return exactly(block_, Op::add, a, negated(b), {Kind::decimal});
-      if (b.type.kind != Kind::unknown && (b.type.kind != Kind::decimal || b.type.scale > 0))
+      if (b.type.kind != Kind::decimal || b.type.scale > 0)
         throw SqlError(node.at, "a date can only be moved by whole days or by an interval");
       return moved(a, adds ? b : negated(b), has_interval ? right->text : "day", node.at);
     }

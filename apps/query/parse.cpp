@@ -128,6 +128,10 @@ class Converter {
     throw SqlError(at_, fmt::format("{} is not supported", feature));
   }
 
+  void require_few_terms(std::size_t count) const {
+    if (count > max_nodes) refuse(fmt::format("an expression of over {} terms", max_nodes));
+  }
+
   void move_to(const Tree& body) {
     if (const int place = body.value("location", -1); place >= 0) at_ = place;
   }
@@ -189,8 +193,7 @@ class Converter {
     move_to(body_of(tree));
     if (++depth_ > max_nesting) refuse(fmt::format("nesting of over {} levels", max_nesting));
     Node node = expression(type_of_tree(tree), body_of(tree));
-    if (size_of_tree(node) > max_nodes)
-      refuse(fmt::format("an expression of over {} terms", max_nodes));
+    require_few_terms(size_of_tree(node));
     if (--depth_ > 0) at_ = outer;
     return node;
   }
@@ -272,8 +275,7 @@ class Converter {
                                         make(Op::compare, {left, convert(items[1])}, "<=")}));
     }
     if (kind != "AEXPR_IN") refuse(feature_named(kind));
-    if (size_of_tree(left) * items.size() > max_nodes)
-      refuse(fmt::format("an expression of over {} terms", max_nodes));
+    require_few_terms(size_of_tree(left) * items.size());
     Node any = make(Op::any, {});
     for (const Node& item : convert_all(items))
       any.operands.push_back(make(Op::compare, {left, item}, "=="));
@@ -290,7 +292,10 @@ class Converter {
     if (found == operators.end() || (is_prefix && name != "+" && name != "-"))
       refuse("the operator " + formats::quote(name));
     const Node right = convert(body["rexpr"]);
-    if (is_prefix) return name == "-" ? make(Op::negate, {right}) : right;
+    if (is_prefix && name == "-") return make(Op::negate, {right});
+    // `+x` stays a formula, in which ORDER BY takes a column before an alias.
+    if (is_prefix)
+      return right.op == Op::number ? right : make(Op::add, {make(Op::number, {}, "0"), right});
     return make(found->second, {convert(body["lexpr"]), right},
                 name == "="    ? "=="
                 : name == "<>" ? "!="
@@ -305,6 +310,9 @@ class Converter {
         {"day", Op::date_part}};
     allow(body, {"funcname", "args", "agg_star", "agg_distinct", "funcformat"});
     std::string name = string_in(body["funcname"].back());
+    // The parser puts its own schema before EXTRACT. To DuckDB, `x.round(1)` is `round(x, 1)`.
+    if (body["funcname"].size() > 1 && string_in(body["funcname"][0]) != "pg_catalog")
+      refuse("a point before a function's name");
     if (name == "like_escape") refuse("ESCAPE");
     std::vector<Node> operands = convert_all(list_in(body, "args"));
     if (name == "extract" && operands.size() == 2) {
@@ -344,7 +352,8 @@ class Converter {
     std::string unit = space == text.npos ? "" : formats::lower_case(text.substr(space + 1));
     if (unit.ends_with('s')) unit.pop_back();
     if (type.contains("typmods")) {
-      const auto found = masks.find(body_of(type["typmods"][0])["ival"].value("ival", 0));
+      const auto found =
+          masks.find(body_of(type["typmods"][0]).value("/ival/ival"_json_pointer, 0));
       unit = found != masks.end() && space == text.npos ? found->second : "";
     }
     const std::string count = text.substr(0, space);
@@ -356,6 +365,7 @@ class Converter {
 
   Node choice(const Tree& body) {
     const std::optional<Node> subject = optional(body, "arg");
+    if (subject) require_few_terms(size_of_tree(*subject) * body["args"].size());
     Node node = make(Op::choose, {});
     for (const Tree& arm : body["args"]) {
       const Node test = convert(body_of(arm)["expr"]);

@@ -20,6 +20,7 @@ class CsvFile {
   CsvFile(std::string contents, std::string origin, std::size_t skipped_lines);
 
   const std::string& origin() const { return origin_; }
+  char separator() const { return separator_; }
   const std::vector<std::string>& names() const { return names_; }
   /// Each record has a cell for each name. Its text lasts until the next.
   void each_record(const std::function<void(const Record&)>& visit) const;

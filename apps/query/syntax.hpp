@@ -75,6 +75,7 @@ struct From {
 struct Output {
   Node value;
   std::string name;
+  bool is_name_made_up = false;
 };
 
 struct Ordering {

@@ -114,6 +114,9 @@ Term converted(Block& block, const Term& term, const SqlType& type) {
     return type.kind == Kind::real ? real_term("0.0", "true") : Term{type, "0", "true"};
   }
   if (type.kind == Kind::real && term.type.kind == Kind::decimal) {
+    // A division would round a long constant twice, and it would differ from a cell of its digits.
+    if (term.is_constant() && std::max(term.low, -term.low) > Wide{1} << 53)
+      return real_term(fmt::format("({}e-{})", term.low, term.type.scale), term.null);
     std::string text = term.total.empty() ? fmt::format("f64({})", bare(term.text))
                                           : fmt::format("table.float_of_total({})", term.total);
     if (term.type.scale > 0) text = fmt::format("({} / 1e{})", text, term.type.scale);

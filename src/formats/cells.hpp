@@ -20,6 +20,9 @@ class Notation {
  public:
   /// Learns from a cell that is to be read as a number. All come before the first `plain`.
   void observe(std::string_view cell);
+  bool has_decimal_comma() const { return has_decimal_comma_; }
+  void expect_decimal_comma() { has_decimal_comma_ = true; }
+
   /// The cell as `parse_number` takes it. Throws an Error, without a place, if it has two meanings.
   std::string plain(std::string_view cell) const;
 

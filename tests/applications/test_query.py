@@ -164,11 +164,32 @@ def test_many_rows_are_ordered_by_the_radix_sort(base):
         "SELECT -1, - 2, -(3), - -4, 0, -2147483648, 7 % -2 FROM v WHERE d1 > '2000-02-29'",
         "SELECT I1, U.M1 FROM U ORDER BY m1 * i1 DESC, i3, m1, i1 LIMIT 5 OFFSET 38",
         "SELECT s1 FROM u LIMIT 0",
+        "SELECT -i1 AS i1 FROM u ORDER BY +i1",
     ],
 )
 def test_forms_that_the_generator_lacks(base, sql):
     base.add_random(1)
     base.agrees(sql, is_ordered="ORDER" in sql)
+
+
+def test_a_made_up_name_does_not_hide_a_column(base):
+    base.add("t", "day\n2024-01-31\n2024-02-01\n2023-12-15\n", {"day": "DATE"})
+    assert base.agrees("SELECT day(day) FROM t ORDER BY day") == [[15], [31], [1]]
+    assert base.rows("SELECT year(day) FROM t ORDER BY year") == [[2023], [2024], [2024]]
+
+
+def test_long_numbers(base):
+    text = "f,wide,id\n0.12345678901234567,123456789012.5,12345678901234567890\n1,9.123456789,9\n"
+    base.add("t", text, {"f": "DOUBLE", "wide": "DOUBLE"})
+    assert base.agrees("SELECT count(*) FROM t WHERE f = 0.12345678901234567") == [[1]]
+    assert base.agrees("SELECT max(wide) FROM t") == [[Decimal("123456789012.5")]]
+    done = base.treadle.start("query", "SELECT max(id) FROM t", *base.words, "--device", "ref")
+    assert done.stderr.startswith("warning: `id` is text, since line 2")
+
+
+def test_a_decimal_comma_counts_for_every_column(base):
+    base.add("t", "weight;price\n1,234;3,25\n")
+    assert base.rows("SELECT weight FROM t") == [[Decimal("1.234")]]
 
 
 def test_the_calendar(base):
@@ -223,6 +244,7 @@ def test_nulls_and_empty_tables(base):
     assert (done.stdout, done.stderr[:20]) == ("max\nNA\n", "warning: `x` is text")
     assert base.rows("SELECT sum(x), sum(y), count(y) FROM t", "--null", "NA") == [[3.5, None, 0]]
     assert base.rows("SELECT count(*), max(x) FROM none") == [[0, None]]
+    assert base.rows("SELECT sum(DATE '2024-03-01' - y) FROM t") == [[None]]
     sql = "SELECT count(*), count(none.y) FROM t LEFT JOIN none USING (x)"
     assert base.rows(sql) == [[3, 0]]
 
@@ -237,6 +259,8 @@ def test_nulls_and_empty_tables(base):
         ('x,y\n1,"2"3\n', "t.csv:2: error: text follows a closing quote"),
         ("Sales,,\nx,y,z\n", "t.csv:1: error: this is no header"),
         ("x;y\n1,234;2\n", "t.csv:2: error: `1,234` is ambiguous"),
+        ("x;y\n1.234;3,25\n", "t.csv:2: error: `1.234` is ambiguous"),
+        ("x\ntea\ncafé\n".encode("cp1252"), "t.csv:3: error: this is not UTF-8"),
         ("x,x\n1,2\n", "its table has two such columns"),
         ("x\n1\n".encode("utf-16"), "not UTF-8"),
     ],
@@ -269,6 +293,8 @@ def test_bad_files(base, text, saying):
         ("SELECT sum(x) FILTER (WHERE x > 1) FROM t", "FILTER is not supported"),
         ("SELECT sum(DISTINCT x) FROM t", "DISTINCT in `sum` is not supported"),
         ("SELECT upper(s) FROM t", "the function `upper` is not supported"),
+        ("SELECT x.round(1) FROM t", "a point before a function's name is not supported"),
+        ("SELECT '1'::\"interval\"(x) FROM t", "an interval that is not one whole number"),
         ("SELECT s || s FROM t", "the operator `||` is not supported"),
         ("SELECT 1 FROM t FULL JOIN t u ON t.x = u.x", "FULL JOIN is not supported"),
         ("SELECT 1 FROM t, t u WHERE t.x < u.x", "a cross join is not supported"),
