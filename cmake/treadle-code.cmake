@@ -4,7 +4,7 @@ function(treadle_add_code target folder name)
   set(rules -O2 -w -Wno-psabi -fwrapv -fno-fast-math -ffp-contract=off -fno-math-errno
     -fno-trapping-math -fno-stack-protector)
   set(avx512 -march=x86-64-v4 -mtune=icelake-server -mprefer-vector-width=512)
-  set(avx2 -march=x86-64-v3)
+  set(avx2 -march=x86-64-v3 -mprefer-vector-width=256)
   treadle_code_files(sources "${folder}" ${name})
   if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     list(FILTER sources EXCLUDE REGEX "[.]avx[0-9]+[.]cpp$")

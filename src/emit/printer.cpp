@@ -139,6 +139,10 @@ bool Printer::is_infix(const Node& node) const {
   if (operator_of(node.op).empty() || (node.op == Op::remainder && is_float(node.type)))
     return false;
   if (info(node.op).typing == ir::Typing::compares) return !node.is_vector;
+  if ((node.op == Op::divide || node.op == Op::remainder) && node.is_vector &&
+      is_integer(node.type) && size_of(node.type) == 4) {
+    return function_[node.operands[1]].op == Op::constant;
+  }
   const bool could_overflow = node.op == Op::add || node.op == Op::subtract ||
                               node.op == Op::multiply || node.op == Op::negate;
   return !could_overflow || !is_signed(node.type) || node.is_lossless ||

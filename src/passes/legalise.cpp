@@ -134,6 +134,11 @@ class Legaliser {
     if (before.source == Scalar::boolean) {
       return b.select(value, b.number(node.type, 1), b.number(node.type, 0));
     }
+    // Only AVX-512 makes floats of other integers in one step.
+    if (is_float(type) && !is_float(before.source) && node.op == Op::convert &&
+        !target_.has_groups() && before.last_operand.within(Range::of(Scalar::i32))) {
+      return b.convert(type, b.convert(Scalar::i32, value));
+    }
     if (!is_float(before.source)) {
       const Id converted = b.pure(is_float(type) ? node.op : Op::convert, node.type, {value});
       const bool fits = is_float(type) || before.last_operand.within(Range::of(type));

@@ -95,7 +95,7 @@ const std::vector<InstructionSet>& instruction_sets() {
        16,
        {"-march=x86-64-v4", "-mtune=icelake-server", "-mprefer-vector-width=512"},
        has_avx512},
-      {"avx2", 8, {"-march=x86-64-v3"}, has_avx2},
+      {"avx2", 8, {"-march=x86-64-v3", "-mprefer-vector-width=256"}, has_avx2},
       {"portable", 4, {}, true, !is_x86}};
   return sets;
 }

@@ -1,12 +1,52 @@
 // AVX2, by the compiler's builtins.
-VECTOR(long long, Longs, 4)
+VECTOR(long long, Longs, 4) VECTOR(long long, TwoLongs, 2) VECTOR(char, Chars, 32) VECTOR(char, HalfChars, 16)
 
 INLINE u32 bits_of(Mask m) { return __builtin_ia32_movmskps256((f32v)m.lanes); }
+
+// The compiler's own choice for these crosses the halves twice, with the slowest shuffle.
+#define LANES_BY_HALVES(V, which, pattern)                                                        \
+  INLINE V which##_in_halves(V a, V b) { return (V)__builtin_ia32_shufps256((f32v)a, (f32v)b, pattern); } \
+  INLINE V which##_lanes(V a, V b) { return (V)__builtin_ia32_permdf256((f64h)which##_in_halves(a, b), 0xD8); }
+#define EVEN_AND_ODD(V) LANES_BY_HALVES(V, even, 0x88) LANES_BY_HALVES(V, odd, 0xDD)
+EVEN_AND_ODD(i32v) EVEN_AND_ODD(u32v) EVEN_AND_ODD(f32v)
 
 template <> inline i64h widen(i32h x) { return (i64h)__builtin_ia32_pmovsxdq256(x); }
 template <> inline u64h widen(u32h x) { return (u64h)__builtin_ia32_pmovzxdq256((i32h)x); }
 template <> inline i64h widen(u32h x) { return (i64h)widen<u64h>(x); }
+template <> inline u64h widen(i32h x) { return (u64h)widen<i64h>(x); }
 template <> inline f64h widen(f32h x) { return __builtin_ia32_cvtps2pd256(x); }
+template <> inline f64h widen(i32h x) { return __builtin_ia32_cvtdq2pd256(x); }
+template <> inline f64h widen(u32h x) { return widen<f64h>((i32h)(x ^ 1u << 31)) + 0x1p31; }
+template <> inline i32v widen(i8v x) { return __builtin_ia32_pmovsxbd256((HalfChars)TwoLongs{(long long)x}); }
+template <> inline u32v widen(u8v x) { return (u32v)__builtin_ia32_pmovzxbd256((HalfChars)TwoLongs{(long long)x}); }
+template <> inline i32v widen(i16v x) { return __builtin_ia32_pmovsxwd256(x); }
+template <> inline u32v widen(u16v x) { return (u32v)__builtin_ia32_pmovzxwd256((i16v)x); }
+
+// Each half of the bits becomes a float's fraction, so that only their sum rounds. `x` is `bias` too large.
+INLINE f64h unbiased(u64h x, f64 bias) {
+  const f64h high = (f64h)(x >> 32 | as_u64(0x1p84)), low = (f64h)((x & 0xFFFFFFFF) | as_u64(0x1p52));
+  return high - (0x1p84 + 0x1p52 + bias) + low;
+}
+template <> inline f64h widen(u64h x) { return unbiased(x, 0); }
+template <> inline f64h widen(i64h x) { return unbiased((u64h)x ^ 1ul << 63, 0x1p63); }
+
+#define NARROW(T32, S64) \
+  template <> inline T32##v narrow<T32##v, T32##h>(S64##v x) { return even_lanes((T32##v)x.low, (T32##v)x.high); }
+NARROW(i32, i64) NARROW(i32, u64) NARROW(u32, i64) NARROW(u32, u64)
+
+// The low `size` bytes of each lane come first in each half, and the halves are then joined.
+template <int size, class V> INLINE void store_narrow(void* p, V x) {
+  const long long places = size == 1 ? 0x0C080400 : 0x0D0C090805040100;
+  const i32v packed = (i32v)__builtin_ia32_pshufb256((Chars)x, (Chars)Longs{places, 0, places, 0});
+  const i32h low = low_half(packed), high = high_half(packed);
+  const i32h joined = __builtin_shuffle(low, high, size == 1 ? i32h{0, 4, 1, 5} : i32h{0, 1, 4, 5});
+  __builtin_memcpy(p, &joined, size * LANES);
+}
+#define STORE_NARROW(T) template <class V> INLINE void store_packet(T* p, V x) { store_narrow<sizeof(T)>(p, x); }
+STORE_NARROW(i8) STORE_NARROW(u8) STORE_NARROW(i16) STORE_NARROW(u16)
+
+// The instruction gives the most negative value for NaN and for all that is out of range.
+INLINE i32v saturate_i32(f32v x) { return (__builtin_ia32_cvttps2dq256(x) ^ (x >= 0x1p31f)) & (x == x); }
 
 INLINE u64h multiply_halves(u64h a, u64h b) { return (u64h)__builtin_ia32_pmuludq256((i32v)a, (i32v)b); }
 
@@ -43,16 +83,6 @@ FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
     return (T32##v)__builtin_ia32_gathersiv8sf(f32v{}, (const f32*)p, at, (f32v)m.lanes, 4);      \
   }
 MASKED_ACCESS(i32, i64) MASKED_ACCESS(u32, u64) MASKED_ACCESS(f32, f64)
-
-// The compiler's own choice for these crosses the halves twice, with the slowest shuffle.
-#define LANES_BY_HALVES(V, which, pattern)                                                        \
-  INLINE V which##_in_halves(V a, V b) { return (V)__builtin_ia32_shufps256((f32v)a, (f32v)b, pattern); } \
-  INLINE V which##_lanes(V a, V b) { return (V)__builtin_ia32_permdf256((f64h)which##_in_halves(a, b), 0xD8); }
-#define EVEN_AND_ODD(V) LANES_BY_HALVES(V, even, 0x88) LANES_BY_HALVES(V, odd, 0xDD)
-EVEN_AND_ODD(i32v) EVEN_AND_ODD(u32v) EVEN_AND_ODD(f32v)
-
-template <int lane> INLINE u64 index_in(i32v at) { return (u32)(((u64h)at)[lane / 2] >> lane % 2 * 32); }
-template <int lane, class I> INLINE u64 index_in(I at) { return lane_of(at, lane); }
 
 // Four elements each from the runs of the lanes `packet % 4` and `packet % 4 + 4`. An idle lane reads
 // the array's first run, which exists if any lane is running.

@@ -43,6 +43,7 @@ template <> inline u64h widen(i32h x) { return (u64h)widen<i64h>(x); }
 template <> inline i64h widen(u32h x) { return (i64h)widen<u64h>(x); }
 template <> inline f64h widen(f32h x) { return __builtin_ia32_cvtps2pd512_mask(x, f64h{}, -1, AS_ROUNDED); }
 template <> inline f64h widen(i32h x) { return __builtin_ia32_cvtdq2pd512_mask(x, f64h{}, -1); }
+template <> inline f64h widen(u32h x) { return __builtin_ia32_cvtudq2pd512_mask((i32h)x, f64h{}, -1); }
 template <> inline i32v widen(i8v x) { return __builtin_ia32_pmovsxbd512_mask((Chars)x, i32v{}, -1); }
 template <> inline u32v widen(u8v x) { return (u32v)__builtin_ia32_pmovzxbd512_mask((Chars)x, i32v{}, -1); }
 template <> inline i32v widen(i16v x) { return __builtin_ia32_pmovsxwd512_mask(x, i32v{}, -1); }

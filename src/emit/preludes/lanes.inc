@@ -15,12 +15,6 @@ template <class V> union Spilled {
   decltype(lane_of(V(), 0)) lanes[LANES];
 };
 
-template <class M> INLINE i32v lane_rank(M m) {
-  Spilled<i32v> ranks;
-  FOR_LANES ranks.lanes[lane] = __builtin_popcount(bits_of(m) & ((1u << lane) - 1));
-  return ranks.whole;
-}
-
 // The lanes of one register, numbered in the type that shuffles them.
 template <class V> INLINE i32v places_in(V) { return lane_index(); }
 #define PLACES_IN(H) INLINE i64h places_in(H) { return i64h{LOW_HALF}; }
@@ -63,6 +57,8 @@ template <class H> INLINE Pair<H> lane_scan(Pair<H> v) {
   return {low, lane_scan(v.high) + low[LANES / 2 - 1]};
 }
 
+template <class M> INLINE i32v lane_rank(M m) { return m.lanes - lane_scan(m.lanes); }
+
 #define BY_LANE(name)                                                            \
   template <class V, class... Rest> INLINE V name(V x, Rest... rest) {           \
     for (unsigned i = 0; i < sizeof(x) / sizeof(x[0]); ++i) x[i] = name(x[i], rest[i]...); \
@@ -104,11 +100,16 @@ template <class H> INLINE Pair<H> rotate_left(Pair<H> x, Pair<H> n) {
     return blend(is_over, splat((T)(high)), whole);                               \
   }
 #define SATURATE_BOTH(T, low, high) SATURATE_FROM(f32, T, low, high) SATURATE_FROM(f64, T, low, high)
-#if LANES != 16
+#if LANES == 4
 SATURATE_FROM(f32, i32, -__INT32_MAX__ - 1, __INT32_MAX__)
 #endif
 SATURATE_FROM(f64, i32, -__INT32_MAX__ - 1, __INT32_MAX__) SATURATE_BOTH(u32, 0, __UINT32_MAX__)
 SATURATE_BOTH(i64, -__INT64_MAX__ - 1, __INT64_MAX__) SATURATE_BOTH(u64, 0, __UINT64_MAX__)
+
+// No instruction set divides integers, but `f64` does so exactly up to 32 bits.
+INLINE i32v divide(i32v a, i32v b) { return to_i32(to_f64(a) / to_f64(b)); }
+INLINE u32v divide(u32v a, u32v b) { return to_u32(to_f64(a) / to_f64(b)); }
+template <class V> INLINE V integer_remainder(V a, V b) { return a - divide(a, b) * b; }
 
 template <class T> INLINE typename Of<T>::Vector load_packet(const T* p) {
   typename Of<T>::Packed packed;
@@ -139,6 +140,20 @@ template <class T, class I> INLINE typename Of<T>::Vector gather(const T* p, i64
   FOR_SET_LANES(m) values.lanes[lane] = p[places.lanes[lane]];
   return values.whole;
 }
+
+#if LANES == 8
+// Lanes that are stored one by one cannot be read back at once, so these are joined in registers.
+// An idle lane reads the array's first element, which exists if any lane is running.
+template <class T> INLINE typename Of<T>::Vector gather(const T* p, i64, i32v at, Mask m) {
+  static const T nothing = {};
+  if (!any_lane(m)) p = &nothing;
+  at &= m.lanes;
+#define FOUR_FROM(lane) p[index_in<lane>(at)], p[index_in<lane + 1>(at)], p[index_in<lane + 2>(at)], p[index_in<lane + 3>(at)]
+  typedef typename Of<T>::Vector V;
+  if constexpr (sizeof(T) == 8) return {decltype(V::low){FOUR_FROM(0)}, decltype(V::low){FOUR_FROM(4)}};
+  else return V{FOUR_FROM(0), FOUR_FROM(4)};
+}
+#endif
 
 template <class T, class I, class V> INLINE void scatter(T* p, I at, V x, Mask m) {
   const Spilled<I> places = {at};

@@ -47,6 +47,10 @@ template <class H> INLINE auto lane_of(Pair<H> v, int lane) {
   return lane < LANES / 2 ? v.low[lane] : v.high[lane - LANES / 2];
 }
 
+// An index that is in bounds. Two of 32 bits leave a vector in one step.
+template <int lane, class I> INLINE u64 index_in(I at) { return lane_of(at, lane); }
+template <int lane> INLINE u64 index_in(i32v at) { return (u32)(((u64h)at)[lane / 2] >> lane % 2 * 32); }
+
 #define PAIR_OPERATOR(op)                                                 \
   template <class H> INLINE Pair<H> operator op(Pair<H> a, Pair<H> b) {   \
     return {a.low op b.low, a.high op b.high};                            \
@@ -61,19 +65,20 @@ template <class H> INLINE Pair<H> operator~(Pair<H> a) { return {~a.low, ~a.high
   INLINE T32##v to_##T32(S32##v x) { return converted(x, T32##v); }                               \
   INLINE T32##v as_##T32(S32##v x) { return (T32##v)x; }                                          \
   INLINE T64##v as_##T64(S64##v x) { return {(T64##h)x.low, (T64##h)x.high}; }                    \
-  INLINE T64##v to_##T64(S64##v x) { return {converted(x.low, T64##h), converted(x.high, T64##h)}; } \
+  INLINE T64##v to_##T64(S64##v x) { return {widen<T64##h>(x.low), widen<T64##h>(x.high)}; }      \
   INLINE T64##v to_##T64(S32##v x) {                                                              \
     return {widen<T64##h>(low_half(x)), widen<T64##h>(high_half(x))};                             \
   }                                                                                               \
-  INLINE T32##v to_##T32(S64##v x) {                                                              \
-    return join_halves(converted(x.low, T32##h), converted(x.high, T32##h));                      \
-  }
+  INLINE T32##v to_##T32(S64##v x) { return narrow<T32##v, T32##h>(x); }
 #define CONVERSIONS_TO(T32, T64)                                                  \
   CONVERSIONS_FROM(i32, i64, T32, T64) CONVERSIONS_FROM(u32, u64, T32, T64)       \
   CONVERSIONS_FROM(f32, f64, T32, T64)
 
-// An instruction set specialises this for what it does in one step.
+// An instruction set specialises these where the compiler would take more steps, or go lane by lane.
 template <class Wide, class V> static inline Wide widen(V x) { return converted(x, Wide); }
+template <class V, class Half, class H> static inline V narrow(Pair<H> x) {
+  return join_halves(converted(x.low, Half), converted(x.high, Half));
+}
 
 // Masks as vectors, for the instruction sets that have no registers for them.
 #if LANES != 16
@@ -83,8 +88,8 @@ INLINE Mask operator&(Mask a, Mask b) { return {a.lanes & b.lanes}; }
 INLINE Mask operator|(Mask a, Mask b) { return {a.lanes | b.lanes}; }
 INLINE Mask operator^(Mask a, Mask b) { return {a.lanes ^ b.lanes}; }
 INLINE Mask operator!(Mask a) { return {~a.lanes}; }
-INLINE i64h low_mask(Mask m) { return converted(low_half(m.lanes), i64h); }
-INLINE i64h high_mask(Mask m) { return converted(high_half(m.lanes), i64h); }
+template <class M> INLINE i64h low_mask(M m) { return widen<i64h>(low_half(m.lanes)); }
+template <class M> INLINE i64h high_mask(M m) { return widen<i64h>(high_half(m.lanes)); }
 
 template <class V> INLINE V blend(Mask m, V a, V b) { return m.lanes < 0 ? a : b; }
 template <class H> INLINE Pair<H> blend(Mask m, Pair<H> a, Pair<H> b) {
@@ -94,7 +99,7 @@ template <class H> INLINE Pair<H> blend(Mask m, Pair<H> a, Pair<H> b) {
 #define COMPARISON(name, op)                                                                 \
   template <class V> INLINE Mask name(V a, V b) { return {a op b}; }                         \
   template <class H> INLINE Mask name(Pair<H> a, Pair<H> b) {                                \
-    return {__builtin_shuffle((i32v)(a.low op b.low), (i32v)(a.high op b.high), lane_index() * 2)}; \
+    return {narrow<i32v, i32h>(Pair<decltype(a.low op b.low)>{a.low op b.low, a.high op b.high})}; \
   }
 COMPARISON(equal, ==) COMPARISON(not_equal, !=) COMPARISON(less, <) COMPARISON(less_equal, <=)
 #endif
