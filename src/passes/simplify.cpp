@@ -86,6 +86,9 @@ class Simplifier {
     Node& node = function_[id];
     const Id first = node.operands.empty() ? Id::none : node.operands[0];
     if (node.op == Op::load && function_[first].op == Op::variable) return known_[first];
+    if (node.op == Op::load && function_[first].op == Op::table) {
+      if (const Id element = table_element(node); element != Id::none) return element;
+    }
     if (node.op == Op::store && known_[first] == node.operands[1]) return first;
     if (node.op == Op::check && function_.constant_bits(first) == 1) return first;
     if (node.effect() == Effect::pure) {
@@ -103,6 +106,20 @@ class Simplifier {
     if (!is_new) return entry->second;
     shared_log_.push_back(entry);
     return Id::none;
+  }
+
+  /// Unrolling makes subscripts constant. They may be out of bounds in code that never runs.
+  Id table_element(const Node& load) {
+    const Node& table = function_[load.operands[0]];
+    const std::vector<Bits>& elements = function_.tables[table.number];
+    Bits position = 0;
+    for (std::size_t axis = 0; axis < load.subscripts().size(); ++axis) {
+      const auto subscript = function_.constant_bits(load.subscripts()[axis]);
+      if (!subscript) return Id::none;
+      position = position * function_[table.operands[axis]].number + *subscript;
+    }
+    if (position >= elements.size() || load.type != table.type) return Id::none;
+    return function_.constant(load.type, elements[position]);
   }
 
   /// The identities that change `node` in place, or that look through several others.

@@ -77,6 +77,18 @@ TEST(Fusion, APrefixSumIsOneKernelOfBlocksOnCuda) {
   }
 }
 
+TEST(Unrolling, FoldsTheElementsOfAConstantTable) {
+  const Program program = Program::compile(R"(
+      const STEPS: [6, 3]i64 = [[0, 0, 1], [0, 0, 2], [0, 0, 3], [0, 0, 4], [0, 0, 5], [0, 0, 6]];
+      pub fn f(x: [n]f32, inout y: [n]f32) {
+        parallel i in 0..n {
+          @unroll for k in 0..6 { y[i] += x[min(i + STEPS[k, 2], n - 1)]; }
+        }
+      })",
+                                           "table.tdl");
+  EXPECT_EQ(count_of("_table", program.emit("f", EmitTarget::cuda)), 0);
+}
+
 TEST(Fusion, ADotOfUnpackedWordsIsOneOperation) {
   const Program program = Program::compile(R"(
       pub fn f(a: u32, b: u32) -> i32 { return dot<i32>(bitcast<[4]i8>(a), bitcast<[4]i8>(b)); })",
