@@ -21,6 +21,7 @@ constexpr double small_team_reach = 512;
 constexpr double enough_small_teams = 4096;
 /// Without teams, neighbours rarely touch neighbouring memory. That is worth this much idleness.
 constexpr double worth_of_contiguity = 3;
+constexpr double elements_that_share_reads = 8;  // for each thread
 constexpr double guessed_count = 8;  // of an inner loop whose length is read from memory
 constexpr double plenty = 1e9;
 constexpr std::size_t max_nodes_for_two_sizes = 600;
@@ -172,6 +173,19 @@ class Nest {
     }
   }
 
+  /// Whether each element of a tile loops over the team's arrays. A thread that has several
+  /// elements then reads once what they have in common.
+  bool shares_reads(const Phase& phase) const {
+    const auto reads_team_array = [&](const Node& node) {
+      return node.op == Op::load && function_[node.operands[0]].is_array() &&
+             inside_.contains(node.operands[0]);
+    };
+    const Node& tile = function_[phase.loop];
+    return tile.number > 1 && contains(function_, tile.body, [&](const Node& node) {
+             return node.op == Op::counted && contains(function_, node.body, reads_team_array);
+           });
+  }
+
   void teams() {
     const auto sized = [&](int size) {
       function_[copy()].pins.team = std::min(size, target_.max_team_size);
@@ -184,7 +198,9 @@ class Nest {
       return work(a) < work(b);
     });
     if (main.is_constant) {
-      const double count = std::clamp<double>(*known(main.count), small_team, large_team);
+      const double each =
+          target_.has_groups() && shares_reads(main) ? elements_that_share_reads : 1;
+      const double count = std::clamp<double>(*known(main.count) / each, small_team, large_team);
       return sized(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count))));
     }
     if (!target_.has_groups() || target_.max_team_size <= small_team ||

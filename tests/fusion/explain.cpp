@@ -18,7 +18,7 @@ std::string explained(const std::string& source, EmitTarget target = EmitTarget:
 TEST(Explain, TeamsKeepTilesOnChipAndTotalsInRegisters) {
   const Program program = Program::load(source_path("examples/teams.tdl"));
   const std::string product = program.explain("matmul", EmitTarget::cuda);
-  expect_facts(product, {"as teams of 256 threads", "`a_tile` on chip", "`total` in registers"});
+  expect_facts(product, {"as teams of 32 threads", "`a_tile` on chip", "`total` in registers"});
   EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, "checks", product);
   expect_facts(program.explain("blend", EmitTarget::cuda), {"a tile of `b` on chip"});
   expect_facts(program.explain("softmax", EmitTarget::cpu),
