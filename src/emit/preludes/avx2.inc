@@ -84,6 +84,29 @@ FLOAT_VECTOR_FUNCTIONS(f32v, s) FLOAT_VECTOR_FUNCTIONS(f64h, d)
   }
 MASKED_ACCESS(i32, i64) MASKED_ACCESS(u32, u64) MASKED_ACCESS(f32, f64)
 
+// An index that is in bounds. Two of 32 bits leave a vector in one step.
+template <int lane, class I> INLINE u64 index_in(I at) { return lane_of(at, lane); }
+template <int lane> INLINE u64 index_in(i32v at) { return (u32)(((u64h)at)[lane / 2] >> lane % 2 * 32); }
+
+// g++ 12 can crash on taking half of a vector whose lanes it knows.
+template <class V> INLINE V opaque(V v) {
+  asm("" : "+x"(v));
+  return v;
+}
+
+// Lanes that are stored one by one cannot be read back at once, so these are joined in registers.
+// An idle lane reads the array's first element, which exists if any lane is running.
+#define FOUR_FROM(lane) \
+  p[index_in<lane>(at)], p[index_in<lane + 1>(at)], p[index_in<lane + 2>(at)], p[index_in<lane + 3>(at)]
+template <class T> INLINE typename Of<T>::Vector gather(const T* p, i64, i32v at, Mask m) {
+  typedef typename Of<T>::Vector V;
+  static const T nothing = {};
+  if (bits_of(m) == 0) p = &nothing;
+  at &= m.lanes;
+  if constexpr (sizeof(T) < 8) return opaque(V{FOUR_FROM(0), FOUR_FROM(4)});
+  else return {opaque(decltype(V::low){FOUR_FROM(0)}), opaque(decltype(V::low){FOUR_FROM(4)})};
+}
+
 // Four elements each from the runs of the lanes `packet % 4` and `packet % 4 + 4`. An idle lane reads
 // the array's first run, which exists if any lane is running.
 template <int packet, class T, class I> INLINE typename Of<T>::Vector gather_fours(const T* p, I at, Mask m) {

@@ -141,20 +141,6 @@ template <class T, class I> INLINE typename Of<T>::Vector gather(const T* p, i64
   return values.whole;
 }
 
-#if LANES == 8
-// Lanes that are stored one by one cannot be read back at once, so these are joined in registers.
-// An idle lane reads the array's first element, which exists if any lane is running.
-template <class T> INLINE typename Of<T>::Vector gather(const T* p, i64, i32v at, Mask m) {
-  static const T nothing = {};
-  if (!any_lane(m)) p = &nothing;
-  at &= m.lanes;
-#define FOUR_FROM(lane) p[index_in<lane>(at)], p[index_in<lane + 1>(at)], p[index_in<lane + 2>(at)], p[index_in<lane + 3>(at)]
-  typedef typename Of<T>::Vector V;
-  if constexpr (sizeof(T) == 8) return {decltype(V::low){FOUR_FROM(0)}, decltype(V::low){FOUR_FROM(4)}};
-  else return V{FOUR_FROM(0), FOUR_FROM(4)};
-}
-#endif
-
 template <class T, class I, class V> INLINE void scatter(T* p, I at, V x, Mask m) {
   const Spilled<I> places = {at};
   const Spilled<V> values = {x};

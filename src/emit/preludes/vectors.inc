@@ -47,10 +47,6 @@ template <class H> INLINE auto lane_of(Pair<H> v, int lane) {
   return lane < LANES / 2 ? v.low[lane] : v.high[lane - LANES / 2];
 }
 
-// An index that is in bounds. Two of 32 bits leave a vector in one step.
-template <int lane, class I> INLINE u64 index_in(I at) { return lane_of(at, lane); }
-template <int lane> INLINE u64 index_in(i32v at) { return (u32)(((u64h)at)[lane / 2] >> lane % 2 * 32); }
-
 #define PAIR_OPERATOR(op)                                                 \
   template <class H> INLINE Pair<H> operator op(Pair<H> a, Pair<H> b) {   \
     return {a.low op b.low, a.high op b.high};                            \
