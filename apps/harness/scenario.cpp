@@ -156,12 +156,6 @@ std::int64_t Field::whole_or(std::int64_t usual, std::int64_t least, std::int64_
   return node_ ? whole(least, most) : usual;
 }
 
-bool Field::flag_or(bool usual) const {
-  if (!node_) return usual;
-  if (node_->kind != NodeKind::flag) expected("true or false");
-  return node_->text == "true";
-}
-
 std::string Field::text() const {
   if (!is_text()) expected("a text, in quotes");
   return node_->text;

@@ -49,7 +49,6 @@ class Field {
   /// Read exactly, and also from a spelling such as `1e6`.
   std::int64_t whole(std::int64_t least, std::int64_t most) const;
   std::int64_t whole_or(std::int64_t usual, std::int64_t least, std::int64_t most) const;
-  bool flag_or(bool usual) const;
   std::string text() const;
   std::string text_or(std::string usual) const;
   /// The index of the text among `names`, which are in lower case. The text may be in either.
