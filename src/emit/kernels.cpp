@@ -17,6 +17,7 @@ class KernelPrinter : public Printer {
       : Printer(kernel.function, dialect_of(target.dialect), audience),
         descriptor_(kernel.descriptor),
         resident_groups_(kernel.schedule.resident_groups),
+        refills_(kernel.schedule.refilled_loop != Id::none),
         target_(target) {
     for (const Id id : function_.body) {
       const Node& node = function_[id];
@@ -46,9 +47,9 @@ class KernelPrinter : public Printer {
                          descriptor_.name, list, poll_counter() + body());
     }
     return fmt::format(
-        "{0}static void run_{1}(\n    {2}) {{\n{3}}}\n"
+        "{0}{6}static void run_{1}(\n    {2}) {{\n{3}}}\n"
         "{4} {1}(Status* status, i64 begin, i64 end, const u64* words) {{\n  run_{1}({5});\n}}\n",
-        head, descriptor_.name, list, body(), start, unpacked);
+        head, descriptor_.name, list, body(), start, unpacked, refills_ ? "REFILLS " : "");
   }
 
  private:
@@ -197,6 +198,7 @@ class KernelPrinter : public Printer {
 
   const KernelDescriptor& descriptor_;
   int resident_groups_;
+  bool refills_;
   const Target& target_;
   std::map<Bits, Id> parameters_;
 };

@@ -1,6 +1,10 @@
 // AVX2, by the compiler's builtins.
 VECTOR(long long, Longs, 4) VECTOR(long long, TwoLongs, 2) VECTOR(char, Chars, 32) VECTOR(char, HalfChars, 16)
 
+// A round of a refilled loop is a few long chains, which pass the processor's window unless g++
+// interleaves them. That would only spill the registers of a tile, so other kernels go without.
+#define REFILLS __attribute__((optimize("schedule-insns", "sched-pressure")))
+
 INLINE u32 bits_of(Mask m) { return __builtin_ia32_movmskps256((f32v)m.lanes); }
 
 // The compiler's own choice for these crosses the halves twice, with the slowest shuffle.

@@ -1,6 +1,10 @@
 // The rest of the operations on vectors. An instruction set's own overloads are preferred to these.
 CONVERSIONS_TO(i32, i64) CONVERSIONS_TO(u32, u64) CONVERSIONS_TO(f32, f64)
 
+#ifndef REFILLS
+#define REFILLS
+#endif
+
 INLINE bool any_lane(Mask m) { return bits_of(m) != 0; }
 INLINE i32 lane_count(Mask m) { return __builtin_popcount(bits_of(m)); }
 INLINE i32 first_lane(Mask m) { return __builtin_ctz(bits_of(m)); }
