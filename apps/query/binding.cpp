@@ -112,8 +112,10 @@ class Binder {
         if (known.size() <= most_listed)
           known.push_back(known.size() < most_listed ? quote(name) : "...");
     }
-    throw SqlError(node.at, fmt::format("there is no column {} among {}", quote(node.text),
-                                        fmt::join(known, ", ")));
+    throw SqlError(
+        node.at,
+        fmt::format("there is no column {} among {}{}", quote(node.text), fmt::join(known, ", "),
+                    known.size() == 1 ? "; --skip passes the lines of a title" : ""));
   }
 
   /// `clause` is one that allows no aggregate, or else empty.

@@ -11,6 +11,7 @@
 #include "formats/cells.hpp"
 #include "formats/numbers.hpp"
 #include "formats/table.hpp"
+#include "formats/text.hpp"
 #include "harness/output.hpp"
 #include "treadle/error.hpp"
 
@@ -30,6 +31,17 @@ std::optional<bool> parse_boolean(std::string_view text) {
 /// As a postal code has, which a number would lose.
 bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+}
+
+/// As `31/1/2024`, `1.2.2024` or `31-Jan-24`, whose order as text is not that of time.
+bool is_local_date(std::string_view text) {
+  constexpr std::string_view marks = "-./ ";
+  const std::string_view first = formats::take_word(text, marks);
+  const std::string_view second = formats::take_word(text, marks);
+  const bool has_points = text.starts_with('.');
+  const std::string_view year = formats::take_word(text, marks);
+  return first.size() <= 2 && second.size() <= 3 && parse_decimal(first) && parse_decimal(year) &&
+         (year.size() == 4 || (year.size() == 2 && !has_points));
 }
 
 bool is_utf8(const std::string& text) try {
@@ -180,6 +192,8 @@ class ColumnReader {
         texts, [](const std::string& text) { return parse_double(text) || parse_date(text); });
     if (2 * values > std::ssize(texts) && values < std::ssize(texts))
       harness::note("warning: " + remark_);
+    if (std::ranges::all_of(texts, is_local_date))
+      harness::note("warning: " + remark_ + "; only YYYY-MM-DD is ordered as a date");
   }
 
   std::shared_ptr<const Dictionary> sort_texts() {

@@ -187,6 +187,12 @@ def test_long_numbers(base):
     assert done.stderr.startswith("warning: `id` is text, since line 2")
 
 
+def test_dates_that_stay_text_get_a_warning(base):
+    base.add("t", "us,de,uk,host\n3/1/2024,31.01.2024,31-Jan-24,10.0.12.1\n")
+    done = base.treadle.start("query", "SELECT * FROM t", *base.words, "--device", "ref")
+    assert [line.split("`")[1] for line in done.stderr.splitlines()] == ["us", "de", "uk"]
+
+
 def test_a_decimal_comma_counts_for_every_column(base):
     base.add("t", "weight;price\n1,234;3,25\n")
     assert base.rows("SELECT weight FROM t") == [[Decimal("1.234")]]
@@ -261,6 +267,7 @@ def test_nulls_and_empty_tables(base):
         ("x;y\n1,234;2\n", "t.csv:2: error: `1,234` is ambiguous"),
         ("x;y\n1.234;3,25\n", "t.csv:2: error: `1.234` is ambiguous"),
         ("x\ntea\ncafé\n".encode("cp1252"), "t.csv:3: error: this is not UTF-8"),
+        ("Sales\nx;y\n1;2\n", "among `Sales`; --skip passes the lines of a title"),
         ("x,x\n1,2\n", "its table has two such columns"),
         ("x\n1\n".encode("utf-16"), "not UTF-8"),
     ],
