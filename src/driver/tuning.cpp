@@ -63,7 +63,7 @@ Tuning Tuning::read(const std::string& path) {
           fmt::format("{} is not a tuning: it nests over 32 deep; mend or delete it", path));
     };
     const Json file = Json::parse(read_file(path, max_tuning_bytes), require_shallow);
-    if (const int written = file.at("version"); written != tuning_version) {
+    if (const double written = file.at("version"); written != tuning_version) {
       throw Error(fmt::format("{} is a tuning of version {}, and this Treadle reads version {}",
                               path, written, tuning_version));
     }

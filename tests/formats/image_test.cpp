@@ -113,6 +113,10 @@ TEST(Png, RefusesAHeaderThatPromisesMoreThanItHolds) {
   for (int i = 0; i < 4; ++i) large[29 + i] = static_cast<char>(sum >> (24 - 8 * i));
   EXPECT_EQ(outcome("a.png", large, any_image),
             "a.png: not readable as PNG: the file is cut short");
+  std::string long_chunk = sample("turned.png");
+  long_chunk[long_chunk.find("eXIf") - 4] = '\x7F';
+  EXPECT_EQ(outcome("a.png", long_chunk, any_image),
+            "a.png: not readable as PNG: the file is cut short");
   const Value black = Value::zeros(Scalar::u8, {2000, 2000, 1});
   EXPECT_EQ(read("a.png", written("a.png", black)).shape(), black.shape());
 }

@@ -35,6 +35,9 @@ void take(png_structp png, png_bytep target, std::size_t count) {
   if (count > rest.size()) throw Error(cut_short);
   std::memcpy(target, rest.data(), count);
   rest.remove_prefix(count);
+  // The library takes the memory for a chunk before it reads it.
+  if ((png_get_io_state(png) & PNG_IO_CHUNK_HDR) != 0 && png_get_uint_32(target) > rest.size())
+    throw Error(cut_short);
 }
 
 void append(png_structp png, png_bytep source, std::size_t count) {

@@ -1,6 +1,7 @@
 // PGM and PPM, plain or raw, through libnetpbm. Either extension reads any of that family.
 #include <netpbm/pam.h>
 
+#include <cstddef>
 #include <memory>
 
 #include "formats/images/codec.hpp"
@@ -11,12 +12,15 @@
 namespace treadle::formats {
 namespace {
 
+/// The library's own macro for this goes through a null pointer.
+constexpr unsigned used_bytes = offsetof(pam, tuple_type) + sizeof(pam::tuple_type);
+
 /// Without a handler, the library ends the process.
 pam header_for(const MemoryFile& file) {
   pm_setusererrormsgfn([](const char* message) { throw Error(message); });
   pam header{};
   header.size = sizeof header;
-  header.len = PAM_STRUCT_SIZE(tuple_type);
+  header.len = used_bytes;
   header.file = file.stream();
   return header;
 }
@@ -46,7 +50,7 @@ Value decode(std::string_view contents) {
   const MemoryFile file(is_plain ? std::string_view(std::string(contents) + '\n') : contents);
   pam header = header_for(file);
   try {
-    pnm_readpaminit(file.stream(), &header, PAM_STRUCT_SIZE(tuple_type));
+    pnm_readpaminit(file.stream(), &header, used_bytes);
     const bool is_wide = header.maxval > 255;
     require_image_size(is_wide ? Scalar::u16 : Scalar::u8, header.height, header.width,
                        header.depth);
