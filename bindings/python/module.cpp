@@ -40,7 +40,8 @@ Value call(const Program& program, const Signature& function, const nb::list& va
     const nb::gil_scoped_release unlock;
     await_returned_arrays(device);
     result = program.call(function.name, arguments, device, options);
-  } catch (const Stopped&) {
+  } catch (const Error&) {
+    // Ctrl-C stops the call, or ends its compiler.
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     throw;
   }

@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 #include "treadle/error.hpp"
 
@@ -16,16 +15,11 @@ std::string temporary_folder() {
   return chosen != nullptr && chosen[0] == '/' ? chosen : "/tmp";
 }
 
-ScratchFolder::ScratchFolder(std::string_view purpose)
-    : path_(temporary_folder() + "/treadle-XXXXXX") {
-  if (mkdtemp(path_.data()) != nullptr) return;
+ScratchFolder::ScratchFolder(std::string_view purpose) {
+  const auto make = [](char* pattern) { return mkdtemp(pattern) != nullptr; };
+  if (folder_.create(temporary_folder() + "/treadle-XXXXXX", make)) return;
   const char* cause = std::strerror(errno);
   throw Error(fmt::format("cannot make a folder in {} {}: {}", temporary_folder(), purpose, cause));
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace treadle

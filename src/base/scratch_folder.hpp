@@ -1,8 +1,10 @@
-// A private folder for temporary files, which is removed with all that it holds.
+// A private folder for temporary files, which is removed with all that it holds, also at Ctrl-C.
 #pragma once
 
 #include <string>
 #include <string_view>
+
+#include "base/temporary.hpp"
 
 namespace treadle {
 
@@ -13,15 +15,12 @@ class ScratchFolder {
  public:
   /// `purpose` completes the Error "cannot make a folder in /tmp ...".
   explicit ScratchFolder(std::string_view purpose);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
 
-  const std::string& path() const { return path_; }
-  std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
+  const std::string& path() const { return folder_.path(); }
+  std::string operator/(std::string_view name) const { return path() + '/' + std::string(name); }
 
  private:
-  std::string path_;
+  Temporary folder_;
 };
 
 }  // namespace treadle

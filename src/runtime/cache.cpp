@@ -44,16 +44,18 @@ fs::path cache_folder() {
   if (!is_chosen && (home == nullptr || home[0] != '/'))
     throw Error("neither XDG_CACHE_HOME nor HOME names a folder");
   fs::path folder = (is_chosen ? fs::path(chosen) : fs::path(home) / ".cache") / "treadle";
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
+  std::error_code cause;
+  fs::create_directories(folder.parent_path(), cause);
+  if (cause) throw Error(fmt::format("{}: {}", folder.parent_path().string(), cause.message()));
   struct stat status {};
   if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) ||
       stat(folder.c_str(), &status) != 0) {
     throw Error(fmt::format("{}: {}", folder.string(), std::strerror(errno)));
   }
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+  if (status.st_uid != geteuid())
+    throw Error(fmt::format("{} belongs to another user", folder.string()));
+  if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0)
     throw Error(fmt::format("other users can write to {}", folder.string()));
-  }
   return folder;
 }
 

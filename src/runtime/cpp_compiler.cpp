@@ -32,13 +32,14 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_output_bytes = std::size_t{1} << 30;
 
-/// Runs a command with its output going to `log`, and says whether it succeeded.
-bool run(std::vector<std::string> command, const std::string& log) {
+/// Runs a command with its output going to `log`, and gives its status as `waitpid` does.
+int run(std::vector<std::string> command, const std::string& log) {
   std::vector<char*> words;
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
                                    S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
@@ -48,14 +49,21 @@ bool run(std::vector<std::string> command, const std::string& log) {
   if (fault != 0) throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(fault)));
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  return status == 0;
+  return status;
 }
 
 std::string compile(std::vector<std::string> command, const std::string& source) {
   const ScratchFolder folder("to compile in");
   write_file(folder / "code.cpp", source);
   command.insert(command.end(), {folder / "code.cpp", "-o", folder / "code.so", "-lgcc"});
-  if (!run(command, folder / "log")) {
+  const int status = run(command, folder / "log");
+  if (WIFSIGNALED(status)) {
+    throw Error(fmt::format("{} was ended by signal {} ({})", command[0], WTERMSIG(status),
+                            strsignal(WTERMSIG(status))));
+  }
+  std::error_code absent;
+  // The status is lost in a process that ignores SIGCHLD.
+  if (status != 0 || !fs::exists(folder / "code.so", absent)) {
     throw Error(fmt::format(
         "{} failed on generated code. Unless it is older than g++ 12, or short of memory or disk, "
         "this is a bug in Treadle:\n{:.4000}",
@@ -64,11 +72,24 @@ std::string compile(std::vector<std::string> command, const std::string& source)
   return read_file(folder / "code.so", max_output_bytes);
 }
 
+Library load_copy(const std::string& code) {
+  const ScratchFolder folder("to compile in");
+  write_file(folder / "code.so", code);
+  try {
+    return Library(folder / "code.so");
+  } catch (const Error& cause) {
+    throw Error(
+        fmt::format("cannot load compiled code: {}. Unless memory is short, set XDG_CACHE_HOME or "
+                    "TMPDIR to a folder from which programs may run",
+                    cause.what()));
+  }
+}
+
 }  // namespace
 
 fs::path find_compiler() {
   const char* chosen = std::getenv("TREADLE_CXX");
-  const std::string name = chosen != nullptr ? chosen : "g++";
+  const std::string name = chosen != nullptr && *chosen != 0 ? chosen : "g++";
   const char* search_path = std::getenv("PATH");
   std::istringstream folders(name.find('/') != std::string::npos ? "."
                              : search_path != nullptr            ? search_path
@@ -80,8 +101,8 @@ fs::path find_compiler() {
       return candidate;
   }
   throw Error(fmt::format(
-      "cannot find the C++ compiler `{}`: install g++ 12 or later, or name it in TREADLE_CXX",
-      name));
+      "cannot find the C++ compiler `{}`: install g++ 12 or later, or name it in TREADLE_CXX{}",
+      name, name.find(' ') != std::string::npos ? ", which is one program without arguments" : ""));
 }
 
 const std::vector<InstructionSet>& instruction_sets() {
@@ -132,10 +153,12 @@ Library load_cpp(const std::string& source, const InstructionSet& instructions) 
       fmt::format("{} {} {}\n{}", fmt::join(command, " "), fs::file_size(compiler),
                   fs::last_write_time(compiler).time_since_epoch().count(), source);
   const Cached entry = cached(key, ".so", [&] { return compile(command, source); });
-  if (!entry.path.empty()) return Library(entry.path);
-  const ScratchFolder folder("to compile in");
-  write_file(folder / "code.so", entry.code);
-  return Library(folder / "code.so");
+  try {
+    if (!entry.path.empty()) return Library(entry.path);
+  } catch (const Error&) {
+    // The cache has just been deleted, or is mounted `noexec`. A copy is the same code.
+  }
+  return load_copy(entry.code);
 }
 
 }  // namespace treadle::runtime

@@ -57,7 +57,8 @@ std::vector<Hardware> find_hardware() {
           "list its devices");
     for (cl_device_id device : devices) all.push_back({device});
   }
-  if (all.empty()) throw Error("no OpenCL driver with a device is installed");
+  if (all.empty())
+    throw Error("no OpenCL driver offers a device; PoCL offers none if it cannot write its cache");
   std::stable_partition(all.begin(), all.end(),
                         [](const Hardware& hardware) { return hardware.is_gpu(); });
   return all;

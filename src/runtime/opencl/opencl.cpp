@@ -116,9 +116,10 @@ class OpenclDevice : public GroupDevice {
     std::string log(size, '\0');
     loader().clGetProgramBuildInfo(created, hardware_.id, CL_PROGRAM_BUILD_LOG, size, log.data(),
                                    nullptr);
-    throw Error(fmt::format(
-        "the compiler of {} failed on generated code; this is a bug in Treadle:\n{:.4000}", name,
-        log.c_str()));
+    throw Error(
+        fmt::format("the compiler of {} failed on generated code. Unless it is short of memory or "
+                    "disk, this is a bug in Treadle:\n{:.4000}",
+                    name, log.c_str()));
   }
 
   Program from_source(const std::string& source) {

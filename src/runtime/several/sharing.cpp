@@ -148,8 +148,8 @@ void Sharing::run(const Order& order) {
     try {
       return order.run_alone(left);
     } catch (const OutOfDeviceMemory& error) {
-      throw Error(fmt::format("{}; the loop at {} cannot run in pieces, as {}", error.what(),
-                              kernel.place, obstacle));
+      throw OutOfDeviceMemory(fmt::format("{}; the loop at {} cannot run in pieces, as {}",
+                                          error.what(), kernel.place, obstacle));
     }
   }
   if (fits && (guests().empty() || !obstacle.empty())) return order.run_alone(left);
