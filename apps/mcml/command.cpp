@@ -62,6 +62,7 @@ class Mcml : public harness::Application, public harness::RankAware {
       if (figure) figure->add(fluence_map(run, result));
     }
     if (!harness::is_first_rank()) return;
+    if (wants_tuning()) share_tuning_with_trace();
     if (figure) write_file(plot_, figure->png());
     if (wants_json()) harness::print(json_report(finished, seed, device.name()));
   }
@@ -73,7 +74,7 @@ class Mcml : public harness::Application, public harness::RankAware {
                  harness::Option::Count::optional,
                  [this](const std::string& text) { photons_ = parse_photons(text); }});
     options.whole_number("--seed", "Picks the random numbers (default: 1)", seed_);
-    options.text("--plot", "FILE.png", "Draw the fluence, with a panel for each run", plot_);
+    options.file("--plot", {".png"}, "Draw the fluence, with a panel for each run", plot_);
     options.text("--checkpoint", "FILE",
                  "Save the work so far there, and resume from it if it exists", checkpoint_);
     options.number("--checkpoint-seconds", "The time between saves (default: 60)",
@@ -98,14 +99,11 @@ class Mcml : public harness::Application, public harness::RankAware {
   }
 
   std::vector<Run> checked_runs() const {
-    if (!plot_.empty() && !formats::lower_case(plot_).ends_with(".png")) {
-      throw harness::UsageError(
-          fmt::format("--plot: {} does not end in .png", formats::quote(plot_)));
-    }
     if (checkpoint_seconds_ && checkpoint_.empty())
       throw harness::UsageError("--checkpoint-seconds needs --checkpoint");
     if (wants_tuning() && !checkpoint_.empty())
-      throw harness::UsageError("give --tune or --checkpoint, not both");
+      throw harness::UsageError(
+          "tune without --checkpoint; a run with it then uses what was found");
     Input input = read_input();
     if (harness::is_first_rank()) require_destinations(input.runs, plot_, {file_}, checkpoint_);
     for (const std::string& warning : input.warnings) harness::note(warning);

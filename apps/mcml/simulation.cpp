@@ -68,6 +68,19 @@ Value summarise(const Run& run, const Tallies& tallies, const Device& device) {
   return function.call(arguments, device);
 }
 
+void share_tuning_with_trace() {
+  const std::string path = driver::Home::of_library("mcml").tuning_path;
+  const driver::Tuning tuning = driver::Tuning::read(path);
+  for (driver::Tuned result : tuning.results()) {
+    if (result.function != "simulate") continue;
+    result.function = "trace";
+    result.sizes.erase("photons");
+    std::erase_if(result.choices,
+                  [](const auto& choice) { return !choice.first.starts_with("mcml.trace+"); });
+    driver::Tuning::save(path, result);
+  }
+}
+
 void prepare(const Device& device) {
   simulate({.photons = 1, .grid = {1, 1, 1, 1, 1}, .layers = {Layer{}}}, 0, 0, device);
 }

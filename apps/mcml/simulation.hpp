@@ -28,6 +28,9 @@ void trace(const Run& run, std::uint64_t seed, std::uint16_t run_index, std::int
 /// What `simulate` gives for that many photons.
 Value summarise(const Run& run, const Tallies& tallies, const Device& device);
 
+/// Saves what tuning has found for `simulate` for `trace` too, whatever the number of photons.
+void share_tuning_with_trace();
+
 /// Compiles for `device`, so that the next `simulate` can be timed without that.
 void prepare(const Device& device);
 

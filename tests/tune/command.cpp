@@ -178,6 +178,13 @@ TEST_F(Tune, AnApplicationKeepsItsTuningAndUsesIt) {
   EXPECT_EQ(untuned.status, 0);
   expect_part(untuned.err, "mcml.tuning.json is not used: cannot find the C++ compiler");
   expect_part(treadle(mcml, own_data).err, "`mcml.simulate+0 jam = 1`, which is not on offer");
+  // A run with checkpoints calls another function, on any number of photons.
+  result.choices = {{"mcml.trace+19 refill", "2"}};
+  driver::Tuning::save(file, result);
+  EXPECT_EQ(treadle(mcml + " --tune --tune-seconds 0", own_data).status, 0);
+  expect_part(
+      treadle("mcml --demo --photons 5000 --device cpu --checkpoint saved", without_compiler).err,
+      "mcml.tuning.json is not used: cannot find the C++ compiler");
   expect_failure(treadle(mcml + " --tune --profile"), 2, "tune in one run");
 }
 
