@@ -10,6 +10,7 @@
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 
 namespace treadle::conflict {
 namespace {
@@ -52,9 +53,7 @@ class ConflictCommand : public harness::Application {
     const Rules rules = chosen_rules();
     if (rules.after > ahead) throw harness::UsageError("--after is later than --ahead");
     if (wants_demo() && plot_.empty()) plot_ = "conflict-demo.png";
-    std::vector outputs{output_, plot_};
-    std::erase(outputs, "");
-    harness::require_outputs(outputs, {file_});
+    harness::require_outputs({output_, plot_}, {file_});
 
     const Traffic traffic = read_traffic(60 * ahead);
     const Device device = open_device();
@@ -62,8 +61,10 @@ class ConflictCommand : public harness::Application {
     const std::vector<Conflict> conflicts = detect(traffic, rules, device);
     const double seconds = watch.seconds();
 
-    if (!output_.empty()) write_file(output_, csv_of(traffic, conflicts));
-    if (!plot_.empty()) write_file(plot_, plot_of(traffic, conflicts));
+    harness::OutputFiles files;
+    if (!output_.empty()) files.add(output_, csv_of(traffic, conflicts));
+    if (!plot_.empty()) files.add(plot_, plot_of(traffic, conflicts));
+    files.commit();
     if (wants_json()) return harness::print(json_of(traffic, conflicts, device.name(), seconds));
     harness::print(fmt::format(
         "{} aircraft, {:g} minutes ahead: {} pair{} with a probability of {:g} or more\n{}",

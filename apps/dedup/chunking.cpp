@@ -1,10 +1,13 @@
 #include "dedup/chunking.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <future>
 
 #include "harness/own_function.hpp"
 #include "harness/progress.hpp"
+#include "runtime/device.hpp"
 
 namespace treadle::dedup {
 namespace {
@@ -74,7 +77,7 @@ class Batch {
 }  // namespace
 
 Chunks chunk_files(const std::vector<File>& files, const Sizes& sizes, std::size_t batch_bytes,
-                   const Device& device) {
+                   const Device& device) try {
   std::uint64_t expected = 0;
   for (const File& file : files) expected += file.is_stream ? batch_bytes : file.expected_bytes;
   // Pinning takes time, so small inputs get small batches.
@@ -102,6 +105,8 @@ Chunks chunk_files(const std::vector<File>& files, const Sizes& sizes, std::size
     if (advance) advance(static_cast<std::int64_t>(batch.new_bytes()), 0);
   }
   return chunks;
+} catch (const runtime::OutOfDeviceMemory& cause) {
+  throw Error(fmt::format("{}; try a smaller --batch", cause.what()));
 }
 
 Value originals_of(Chunks& chunks, const Device& device) {

@@ -92,7 +92,6 @@ class Dedup : public harness::Application {
   }
 
   void require_output(const Listing& listing) const {
-    if (output_.empty()) return;
     std::vector<std::string> inputs;
     inputs.reserve(listing.files.size());
     for (const File& file : listing.files) inputs.push_back(file.path);

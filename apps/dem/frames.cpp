@@ -11,6 +11,7 @@
 #include "formats/numbers.hpp"
 #include "harness/options.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/plot.hpp"
 
 namespace treadle::dem {
@@ -196,7 +197,9 @@ void FrameWriter::write(Frame frame) {
   // Only this thread uses the device, so the numbers come to the host here.
   const View view(setup_, frame);
   writing_ = std::async(std::launch::async, [view, paths = std::move(paths)] {
-    for (const std::string& path : paths) formats::write_packed(path, encoder_for(path)(view));
+    harness::OutputFiles files;
+    for (const std::string& path : paths) files.add(path, encoder_for(path)(view));
+    files.commit();
   });
   held_ = std::move(frame.spheres);
 }

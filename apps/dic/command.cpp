@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
 #include "dic/results.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/pictures.hpp"
 #include "harness/progress.hpp"
 
@@ -254,12 +254,12 @@ class Correlation : public harness::Application {
     for (const char* name : {"u", "v", "exx", "eyy", "exy", "zncc"}) {
       report["median"][name] = quantile(points[name], 0.5);
     }
-    write_file(frame.table, table_of(points, settings.grid));
+    harness::OutputFiles files;
+    files.add(frame.table, table_of(points, settings.grid));
+    if (!frame.maps.empty()) files.add(frame.maps, maps_of(points, settings.grid));
+    files.commit();
     report["output"] = frame.table;
-    if (!frame.maps.empty()) {
-      write_file(frame.maps, maps_of(points, settings.grid));
-      report["maps"] = frame.maps;
-    }
+    if (!frame.maps.empty()) report["maps"] = frame.maps;
     if (!wants_json()) harness::print(frame_line(report, total));
     if (2 * report["points"]["good"].get<std::size_t>() < unmasked) {
       harness::note(

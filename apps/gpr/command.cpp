@@ -2,12 +2,12 @@
 #include <fmt/core.h>
 
 #include "base/files.hpp"
-#include "formats/npy.hpp"
 #include "formats/numbers.hpp"
 #include "gpr/report.hpp"
 #include "gpr/simulation.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 
 namespace treadle::embedded {
 std::string_view gpr_file(std::string_view file_name);
@@ -27,9 +27,7 @@ class Gpr : public harness::Application {
       throw harness::UsageError(
           "give either a model, as in `treadle gpr model.in -o traces.csv`, or --demo");
     if (wants_demo() && plot_.empty()) plot_ = "gpr-demo.png";
-    std::vector outputs{output_, plot_};
-    std::erase(outputs, "");
-    harness::require_outputs(outputs, {file_});
+    harness::require_outputs({output_, plot_}, {file_});
     const Model model = wants_demo() ? read_model(embedded::gpr_file("pipes.in"), "pipes.in")
                                      : read_model(read_file(file_, 64 << 20), file_);
     settings_.traces = static_cast<std::int64_t>(traces_.value_or(wants_demo() ? 48 : 1));
@@ -49,15 +47,15 @@ class Gpr : public harness::Application {
     const Value samples = scan(model, layout, settings_, device);
     const double seconds = watch.seconds();
 
-    if (!output_.empty()) {
-      write_file(output_, formats::lower_case(output_).ends_with(".npy")
-                              ? formats::write_npy(samples, samples.type())
-                              : csv_of(model, layout, samples));
-    }
-    if (!plot_.empty()) write_file(plot_, plot_of(model, layout, samples, shown));
+    harness::OutputFiles files;
+    if (formats::lower_case(output_).ends_with(".npy")) files.add(output_, samples);
+    if (formats::lower_case(output_).ends_with(".csv"))
+      files.add(output_, csv_of(model, layout, samples));
+    if (!plot_.empty()) files.add(plot_, plot_of(model, layout, samples, shown));
+    files.commit();
     if (wants_json())
       return harness::print(json_of(model, layout, samples, output_, device.name(), seconds));
-    if (outputs.empty()) return harness::print(csv_of(model, layout, samples));
+    if (output_.empty() && plot_.empty()) return harness::print(csv_of(model, layout, samples));
     harness::print(fmt::format("done in {:.2f} s{}\n", seconds,
                                plot_.empty() ? "" : "; the plot is in " + plot_));
   }

@@ -79,7 +79,7 @@ void Application::declare(Options& options) {
 }
 
 Device Application::open_device() {
-  require_outputs(profiling_.files.paths());
+  require_outputs({});  // those of --report
   const bool profiles = profile_ || profiling_.is_wanted();
   if (profiles && wants_tuning())
     throw UsageError("tune in one run, and profile in the next, which uses what was found");

@@ -1,6 +1,8 @@
 #include "harness/output.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,13 +10,33 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include "base/cluster/launcher.hpp"
+#include "base/drafts.hpp"
 #include "base/files.hpp"
 #include "formats/gzip.hpp"
 #include "treadle/error.hpp"
 
 namespace treadle::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Inode = std::pair<dev_t, ino_t>;
+
+std::optional<Inode> inode_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return Inode(status.st_dev, status.st_ino);
+}
+
+std::vector<std::string>& reserved_outputs() {
+  static std::vector<std::string> paths;
+  return paths;
+}
+
+}  // namespace
 
 void print(std::string_view text) {
   if (cluster::rank() > 0) return;
@@ -43,24 +65,40 @@ std::string csv_cell(std::string_view text) {
 
 void require_outputs(const std::vector<std::string>& paths,
                      const std::vector<std::string>& inputs) {
-  namespace fs = std::filesystem;
   if (cluster::rank() > 0) return;
-  std::map<fs::path, std::string> taken;
-  for (const std::string& path : paths) {
+  std::vector<std::string> outputs = reserved_outputs();
+  outputs.insert(outputs.end(), paths.begin(), paths.end());
+  std::erase(outputs, "");
+  if (outputs.empty()) return;
+  std::map<Inode, const std::string*> read;
+  for (const std::string& input : inputs) {
+    if (const std::optional<Inode> inode = inode_of(input)) read.emplace(*inode, &input);
+  }
+  std::map<std::string, const std::string*> taken;
+  for (const std::string& path : outputs) {
     require_writable(path);
     // Several outputs may share a device such as /dev/null.
     if (fs::is_other(path)) continue;
-    for (const std::string& input : inputs) {
-      std::error_code absent;
-      if (fs::equivalent(path, input, absent)) {
-        throw Error(fmt::format("cannot write {}: it would replace the input {}", path, input));
-      }
+    if (const std::optional<Inode> inode = inode_of(path); inode && read.contains(*inode)) {
+      throw Error(
+          fmt::format("cannot write {}: it would replace the input {}", path, *read.at(*inode)));
     }
-    const auto [first, is_new] = taken.emplace(fs::weakly_canonical(fs::absolute(path)), path);
+    const auto [first, is_new] = taken.emplace(identity_of(path), &path);
     if (!is_new) {
-      throw Error(fmt::format("cannot write {}: another output goes to {}", path, first->second));
+      throw Error(fmt::format("cannot write {}: another output goes to {}", path, *first->second));
     }
   }
+}
+
+void reserve_output(const std::string& path) { reserved_outputs().push_back(path); }
+
+void require_folder(const std::string& folder) {
+  fs::path nearest = fs::absolute(folder);
+  std::error_code unknown;
+  while (!fs::exists(nearest, unknown)) nearest = nearest.parent_path();
+  if (access((nearest / ".").c_str(), W_OK) == 0) return;
+  const char* cause = std::strerror(errno);
+  throw Error(fmt::format("cannot write into {}: {}", folder, cause));
 }
 
 }  // namespace treadle::harness

@@ -7,32 +7,38 @@
 #include <thread>
 
 #include "formats/format.hpp"
+#include "formats/gzip.hpp"
 #include "formats/numbers.hpp"
 #include "harness/output.hpp"
 
 namespace treadle::harness {
-namespace {
 
-std::pair<std::int32_t, std::int32_t> picture_size(const std::string& text) {
-  constexpr Bits longest = 16384;
-  const std::size_t cross = text.find_first_of("xX,");
-  const auto side = [&](std::string_view digits) {
-    const std::optional<Bits> number = formats::try_number(digits, Scalar::u64);
-    if (cross == std::string::npos || !number || *number < 1 || *number > longest) {
-      throw Error(fmt::format("{} is no size such as 1920x1080, with sides from 1 to {}",
-                              formats::quote(text), longest));
-    }
-    return static_cast<std::int32_t>(*number);
+Option size_option(const std::string& usual, std::optional<PictureSize>& target) {
+  const auto take = [&target](const std::string& text) {
+    constexpr Bits longest = 16384;
+    const std::size_t cross = text.find_first_of("xX,");
+    const auto side = [&](std::string_view digits) {
+      const std::optional<Bits> number = formats::try_number(digits, Scalar::u64);
+      if (cross == std::string::npos || !number || *number < 1 || *number > longest) {
+        throw Error(fmt::format("{} is no size such as 1920x1080, with sides from 1 to {}",
+                                formats::quote(text), longest));
+      }
+      return static_cast<std::int32_t>(*number);
+    };
+    target = {side(text.substr(0, cross)), side(text.substr(cross + 1))};
   };
-  return {side(text.substr(0, cross)), side(text.substr(cross + 1))};
+  return {"--size", "WxH", fmt::format("The picture's size (default: {})", usual),
+          Option::Count::optional, take};
 }
 
-}  // namespace
+void require_colours(const std::string& output) {
+  if (formats::lower_case(formats::without_gz(output)).ends_with(".pgm"))
+    throw UsageError("--output: a .pgm holds no colours; write a .png or a .ppm");
+}
 
 void Shots::declare(Options& options) {
   options.text("-o,--output", "PATH", "An image, or a .npy or .nrrd file for the numbers", output);
-  options.add({"--size", "WxH", "The picture's size (default: 960x720)", Option::Count::optional,
-               [this](const std::string& text) { size = picture_size(text); }});
+  options.add(size_option("960x720", size));
   options.number("--azimuth", "Degrees around from the front, to the right (default: 30)", azimuth,
                  -1e6, 1e6);
   options.number("--elevation", "Degrees above the level (default: 20)", elevation, -90, 90);

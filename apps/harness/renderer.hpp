@@ -8,10 +8,18 @@
 
 namespace treadle::harness {
 
+using PictureSize = std::pair<std::int32_t, std::int32_t>;  ///< width and height
+
+/// `--size WxH`, with the default that the help states.
+Option size_option(const std::string& usual, std::optional<PictureSize>& target);
+
+/// Refuses a format that has only grey.
+void require_colours(const std::string& output);
+
 /// What the command line says of the pictures. Angles are in degrees, as for `geometry.orbit`.
 struct Shots {
   std::string output;
-  std::optional<std::pair<std::int32_t, std::int32_t>> size;  ///< width and height
+  std::optional<PictureSize> size;
   std::optional<double> azimuth;
   std::optional<double> elevation;
   std::optional<double> field;

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/files.hpp"
+#include "base/drafts.hpp"
 #include "formats/numbers.hpp"
+#include "harness/output.hpp"
 #include "reports/reports.hpp"
 
 namespace treadle::harness {
@@ -27,11 +28,14 @@ void ReportFiles::declare(Options& options) {
                Option::Count::any, [this](const std::string& path) {
                  writer_for(path);
                  paths_.push_back(path);
+                 reserve_output(path);
                }});
 }
 
 void ReportFiles::write(const profile::Profile& profile) const {
-  for (const std::string& path : paths_) write_file(path, writer_for(path)(profile));
+  Drafts files;
+  for (const std::string& path : paths_) files.add(path, writer_for(path)(profile));
+  files.commit();
 }
 
 }  // namespace treadle::harness

@@ -1,5 +1,6 @@
 #include "harness/work_queue.hpp"
 
+#include <system_error>
 #include <thread>
 
 #include "harness/own_function.hpp"
@@ -51,8 +52,15 @@ void WorkQueue::work_as(std::size_t worker, std::size_t helpers) {
 WorkQueue::Times WorkQueue::run(std::size_t helpers) {
   {
     std::vector<std::jthread> others;
-    for (std::size_t worker = 1; worker < members_.size() + helpers; ++worker) {
-      others.emplace_back([this, worker, helpers] { work_as(worker, helpers); });
+    try {
+      for (std::size_t worker = 1; worker < members_.size() + helpers; ++worker) {
+        others.emplace_back([this, worker, helpers] { work_as(worker, helpers); });
+      }
+    } catch (const std::system_error&) {
+      // The threads that have started would wait for ever.
+      const std::lock_guard lock(mutex_);
+      failure_ = std::current_exception();
+      changed_.notify_all();
     }
     work_as(0, helpers);
   }

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "ldpc/code.hpp"
 #include "ldpc/curve.hpp"
 #include "ldpc/frames.hpp"
@@ -31,9 +31,7 @@ class Ldpc : public harness::Application {
   void run() override {
     if (wants_demo() && decibels_.empty()) decibels_ = {1, 1.25, 1.5, 1.75, 2};
     check_usage();
-    std::vector<std::string> outputs{output_, plot_};
-    std::erase(outputs, "");
-    harness::require_outputs(outputs, {code_path_, ratios_path_});
+    harness::require_outputs({output_, plot_}, {code_path_, ratios_path_});
     const Code code = wants_demo() ? sample_code() : read_alist(code_path_);
     ratios_path_.empty() ? run_simulation(code) : run_decoding(code);
   }
@@ -177,8 +175,10 @@ class Ldpc : public harness::Application {
                       {"rate", experiment.rate},
                       {"points", points},
                       {"seconds", stopwatch.seconds()}};
-    if (!output_.empty()) write_file(output_, csv_of(curve));
-    if (!plot_.empty()) write_file(plot_, plot_of(curve, title));
+    harness::OutputFiles files;
+    if (!output_.empty()) files.add(output_, csv_of(curve));
+    if (!plot_.empty()) files.add(plot_, plot_of(curve, title));
+    files.commit();
     if (wants_json()) harness::print(report.dump() + '\n');
   }
 

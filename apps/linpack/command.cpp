@@ -4,11 +4,10 @@
 #include <bit>
 #include <numeric>
 
-#include "base/files.hpp"
-#include "formats/format.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/progress.hpp"
 #include "linpack/input.hpp"
 #include "linpack/report.hpp"
@@ -64,10 +63,8 @@ class Linpack : public harness::Application {
     Request request = path_.empty() ? Request() : read_hpl_dat(path_);
     if (size_) request.sizes = {static_cast<std::int64_t>(*size_)};
     if (block_) request.blocks = {static_cast<std::int64_t>(*block_)};
-    std::vector<std::string> outputs{output_, solution_, plot_};
-    std::erase(outputs, "");
-    harness::require_outputs(outputs,
-                             path_.empty() ? std::vector<std::string>() : std::vector{path_});
+    harness::require_outputs({output_, solution_, plot_}, {path_});
+
     report_.threshold = request.threshold;
     if (paces_.empty()) {
       solve_all(request);
@@ -76,13 +73,14 @@ class Linpack : public harness::Application {
     }
     show(report_.closing());
     if (wants_json()) harness::print(report_.json());
-    if (!output_.empty()) write_file(output_, text_);
-    if (!plot_.empty()) write_file(plot_, report_.plot());
+    harness::OutputFiles files;
+    if (!output_.empty()) files.add(output_, text_);
+    if (!plot_.empty()) files.add(plot_, report_.plot());
+    if (!solution_.empty() && report_.failures() == 0) files.add(solution_, x_);
+    files.commit();
     if (report_.failures() > 0)
       throw Error(fmt::format("{} of {} tests failed the residual check", report_.failures(),
                               report_.runs.size()));
-    if (!solution_.empty())
-      formats::save(*formats::find_format(solution_), solution_, x_, x_.type());
   }
 
  private:

@@ -108,10 +108,8 @@ class Matrix : public harness::Application {
     if (wants_demo() && !words_.empty()) throw UsageError("--demo takes no operation and no files");
     if (wants_demo()) words_ = {"inverse", sample_name};
     const std::vector<std::string> paths = checked_paths();
-    if (!output_.empty()) {
-      format_of(output_);
-      harness::require_outputs({output_}, paths);
-    }
+    if (!output_.empty()) format_of(output_);
+    harness::require_outputs({output_}, paths);
     const std::vector<Operand> operands = read_operands(paths);
     const Device device = open_device();
 

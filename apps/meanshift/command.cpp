@@ -7,6 +7,7 @@
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/progress.hpp"
 #include "meanshift/files.hpp"
 #include "meanshift/filtering.hpp"
@@ -100,7 +101,7 @@ class MeanShift : public harness::Application {
     options.text("-o,--output", "PATH", "The result, or a folder for the results", places_.output);
     options.add(radius_option("--sp", "The window's radius, in pixels", sp_));
     options.add(radius_option("--sr", "The radius of the colours that count, in levels", sr_));
-    options.whole_number("--passes", "The most moves of a pixel (default: 5)", passes_, 1, 100);
+    options.whole_number("--iterations", "The most moves of a pixel (default: 5)", passes_, 1, 100);
     options.whole_number("--eps", "A move of at most this is the last (default: 1)", eps_, 0,
                          INT32_MAX);
     options.text("--positions", "PATH", "Write the (x, y) at which each pixel ends, as .npy",
@@ -159,6 +160,7 @@ class MeanShift : public harness::Application {
     const Value picture = wants_demo()
                               ? parse_picture(embedded::meanshift_file(sample_name), sample_name)
                               : read_picture(job.input);
+    require_channels_fit(job.output, picture);
     harness::ProgressBar bar(label);
     const harness::Stopwatch stopwatch;
     Value result;
@@ -175,16 +177,18 @@ class MeanShift : public harness::Application {
                 {"width", picture.shape()[1]},
                 {"height", picture.shape()[0]},
                 {"seconds", seconds}};
-    write_array(job.output, result["picture"]);
+    harness::OutputFiles files;
+    files.add(job.output, result["picture"]);
     if (!job.positions.empty()) {
-      write_array(job.positions, result["positions"]);
+      files.add(job.positions, result["positions"]);
       report["positions"] = job.positions;
     }
     if (!job.labels.empty()) {
-      write_array(job.labels, result["labels"]);
+      files.add(job.labels, result["labels"]);
       report["labels"] = job.labels;
       report["segments"] = result["count"].as<std::int32_t>();
     }
+    files.commit();
     return report;
   }
 

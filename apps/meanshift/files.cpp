@@ -5,8 +5,6 @@
 #include <filesystem>
 
 #include "formats/format.hpp"
-#include "formats/gzip.hpp"
-#include "formats/image.hpp"
 #include "formats/numbers.hpp"
 #include "harness/options.hpp"
 #include "harness/output.hpp"
@@ -30,6 +28,14 @@ void require_numbers_format(const std::string& path, std::string_view option) {
     throw harness::UsageError(fmt::format("{}: {} is no folder, and ends in neither .npy nor .json",
                                           option, formats::quote(path)));
   }
+}
+
+Value of_bytes(const Value& picture, const std::string& path) {
+  if (picture.is_complex() || picture.scalar() != Scalar::u8) {
+    throw Error(fmt::format("{}: its samples are {}, and mean shift takes 8 bits; convert it first",
+                            path, picture.type().element().spelling()));
+  }
+  return picture;
 }
 
 }  // namespace
@@ -61,21 +67,18 @@ std::vector<Job> plan_jobs(const std::vector<std::string>& inputs, const Job& wa
 }
 
 Value parse_picture(std::string_view contents, const std::string& path) {
-  const Value picture = picture_format(path).read(contents, harness::any_picture(), path);
-  if (picture.is_complex() || picture.scalar() != Scalar::u8) {
-    throw Error(fmt::format("{}: its samples are {}, and mean shift takes 8 bits; convert it first",
-                            path, picture.type().element().spelling()));
-  }
-  return picture;
+  return of_bytes(picture_format(path).read(contents, harness::any_picture(), path), path);
 }
 
-Value read_picture(const std::string& path) {
-  picture_format(path);
-  return parse_picture(formats::read_unpacked(path, formats::max_image_bytes), path);
-}
+Value read_picture(const std::string& path) { return of_bytes(harness::load_picture(path), path); }
 
-void write_array(const std::string& path, const Value& array) {
-  formats::save(*formats::find_format(path), path, array, array.type());
+void require_channels_fit(const std::string& output, const Value& picture) {
+  const formats::Format& format = picture_format(output);
+  const std::int64_t channels = picture.shape()[2];
+  const bool is_opaque = format.extension == ".jpg" || format.extension == ".ppm";
+  // Channels may still be dropped where that loses nothing, which only the writer knows.
+  if (format.extension == ".pgm" ? channels > 1 : is_opaque && channels % 2 == 0)
+    formats::encode(format, output, picture, picture.type());
 }
 
 }  // namespace treadle::meanshift

@@ -26,7 +26,7 @@ std::vector<Job> plan_jobs(const std::vector<std::string>& inputs, const Job& wa
 Value parse_picture(std::string_view contents, const std::string& path);
 Value read_picture(const std::string& path);
 
-/// For a path that `plan_jobs` gave.
-void write_array(const std::string& path, const Value& array);
+/// Throws now what saving the filtered picture would, if the format lacks its colours or its alpha.
+void require_channels_fit(const std::string& output, const Value& picture);
 
 }  // namespace treadle::meanshift

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
 #include "formats/format.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "nowcast/forecast.hpp"
 
 namespace treadle::nowcast {
@@ -104,7 +104,7 @@ class Nowcast : public harness::Application {
                    coding_.no_data, -any, any);
     options.number("--threshold", "The dBZ from which echo is a cell (default: 35)", cell_dbz_, -30,
                    100);
-    options.whole_number("--min-area", "The fewest pixels of a cell (default: 4)", least_area_, 1,
+    options.whole_number("--min-size", "The fewest pixels of a cell (default: 4)", least_area_, 1,
                          INT32_MAX);
     options.texts("--verify", "FRAME", "A later frame to score against; may be repeated",
                   observed_);
@@ -139,18 +139,15 @@ class Nowcast : public harness::Application {
   }
 
   std::vector<std::string> checked_outputs(const std::vector<double>& leads) const {
-    if (folder_.empty()) return {};
-    std::vector<std::string> outputs{path_of("cells.csv"), path_of("motion.npy"),
-                                     path_of("nowcast.png")};
-    for (const double lead : leads) outputs.push_back(forecast_path(lead));
+    std::vector<std::string> outputs;
+    if (!folder_.empty()) {
+      harness::require_folder(folder_);
+      outputs = {path_of("cells.csv"), path_of("motion.npy"), path_of("nowcast.png")};
+      for (const double lead : leads) outputs.push_back(forecast_path(lead));
+    }
     std::vector<std::string> inputs = inputs_;
     inputs.insert(inputs.end(), observed_.begin(), observed_.end());
-    std::error_code absent;
-    if (fs::exists(folder_, absent)) {
-      harness::require_outputs(outputs, inputs);
-    } else {
-      require_writable(folder_.substr(0, folder_.find_last_not_of('/') + 1));
-    }
+    harness::require_outputs(fs::exists(folder_) ? outputs : std::vector<std::string>(), inputs);
     return outputs;
   }
 
@@ -171,12 +168,15 @@ class Nowcast : public harness::Application {
     const std::string picture = forecaster.picture(leads.back());
     const Value motion = forecaster.motion();
     std::error_code cause;
-    fs::create_directory(folder_, cause);
+    fs::create_directories(folder_, cause);
     if (cause) throw Error(fmt::format("cannot make {}: {}", folder_, cause.message()));
-    write_file(path_of("cells.csv"), table_of(forecaster.sightings()));
-    formats::save(*formats::find_format(".npy"), path_of("motion.npy"), motion, motion.type());
-    write_file(path_of("nowcast.png"), picture);
-    for (const double lead : leads) write_frame(forecast_path(lead), forecaster.forecast(lead));
+    harness::OutputFiles files;
+    files.add(path_of("cells.csv"), table_of(forecaster.sightings()));
+    files.add(path_of("motion.npy"), motion);
+    files.add(path_of("nowcast.png"), picture);
+    for (const double lead : leads)
+      files.add(forecast_path(lead), stored_frame(forecast_path(lead), forecaster.forecast(lead)));
+    files.commit();
   }
 
   std::vector<std::string> inputs_;

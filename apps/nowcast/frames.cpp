@@ -127,7 +127,7 @@ Value read_frame(const std::string& path, const Coding& coding) {
   return frame;
 }
 
-void write_frame(const std::string& path, const Value& frame) {
+Value stored_frame(const std::string& path, const Value& frame) {
   Value stored = frame;
   if (path.ends_with(".png") || path.ends_with(".pgm")) {
     stored = Value::zeros(Scalar::u8, frame.shape());
@@ -137,7 +137,7 @@ void write_frame(const std::string& path, const Value& frame) {
           return std::lround(std::isnan(dbz) ? byte_no_data : code);
         });
   }
-  formats::save(*formats::find_format(path), path, stored, stored.type());
+  return stored;
 }
 
 Schedule plan(const std::vector<std::string>& inputs, const std::vector<std::string>& observed,

@@ -19,7 +19,7 @@ struct Coding {
 /// `[h, w]f32` in dBZ, with NaN for no data.
 Value read_frame(const std::string& path, const Coding& coding);
 /// As dBZ where the format has floats, and otherwise as the bytes that `read_frame` assumes.
-void write_frame(const std::string& path, const Value& frame);
+Value stored_frame(const std::string& path, const Value& frame);
 
 struct Moment {
   std::string path;

@@ -30,11 +30,11 @@ class P192 : public harness::Application {
 
   void run() override {
     check_usage();
+    harness::require_outputs({output_}, {path_});
     if (wants_demo()) {
       batch_ = {{{Number{1}, Number{2}, Number{3}}}, {1, 2, 3}};
       operation_ = "scalar";
     } else {
-      if (!output_.empty()) harness::require_outputs({output_}, {path_});
       batch_ = operation_ == "cdh" ? read_cavp(path_)
                                    : read_batch(path_, operation_ == "reduce" ? 2 * limbs : limbs);
     }

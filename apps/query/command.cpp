@@ -97,7 +97,7 @@ class Query : public harness::Application {
     Select select = parse(sql_);
     std::vector<std::string> inputs;
     for (const auto& entry : paths_) inputs.push_back(entry.second);
-    if (!output_.empty()) harness::require_outputs({output_}, inputs);
+    harness::require_outputs({output_}, inputs);
     Tables tables = open_tables(select);
     const std::vector<Table*> sources = bind_names(select, tables);
     const Device device = open_device();

@@ -1,10 +1,9 @@
 // `treadle radiation`: reads a scenario, runs it, and reports.
 #include <fmt/core.h>
 
-#include "base/files.hpp"
-#include "formats/npy.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "radiation/report.hpp"
 
 namespace treadle::embedded {
@@ -25,15 +24,13 @@ class Radiation : public harness::Application {
       throw harness::UsageError(
           "give either a scenario, as in `treadle radiation fire.json`, or --demo");
     if (wants_demo() && plot_.empty()) plot_ = "radiation-demo.png";
-    std::vector outputs{faces_, source_, plot_};
-    std::erase(outputs, "");
     const harness::Scenario scenario =
         wants_demo() ? harness::Scenario(embedded::radiation_file("methanol.json"), "methanol.json")
                      : harness::Scenario::read(file_);
     const Model model(scenario);
     std::vector<std::string> inputs = model.files;
     if (!file_.empty()) inputs.push_back(file_);
-    harness::require_outputs(outputs, inputs);
+    harness::require_outputs({faces_, source_, plot_}, inputs);
 
     Effort effort;
     effort.bundles = static_cast<std::int64_t>(bundles_.value_or(effort.bundles));
@@ -42,12 +39,11 @@ class Radiation : public harness::Application {
     const Device device = open_device();
     const Outcome outcome = simulate(model, effort, device);
 
-    if (!faces_.empty()) write_file(faces_, faces_csv(model, outcome.exchange));
-    if (!source_.empty()) {
-      const Value source = source_of(model, outcome.exchange);
-      write_file(source_, formats::write_npy(source, source.type()));
-    }
-    if (!plot_.empty()) write_file(plot_, plot_of(model, outcome));
+    harness::OutputFiles files;
+    if (!faces_.empty()) files.add(faces_, faces_csv(model, outcome.exchange));
+    if (!source_.empty()) files.add(source_, source_of(model, outcome.exchange));
+    if (!plot_.empty()) files.add(plot_, plot_of(model, outcome));
+    files.commit();
     harness::print(wants_json() ? json_of(model, outcome, device) : text_of(model, outcome));
     if (wants_demo()) harness::note(fmt::format("the plot is in {}", plot_));
   }

@@ -115,9 +115,7 @@ class Raytrace : public harness::Renderer {
     if (!wants_demo() && !formats::lower_case(formats::without_gz(input_)).ends_with(".obj")) {
       throw Error(input_ + ": the name must end in .obj");
     }
-    if (formats::lower_case(formats::without_gz(shots_.output)).ends_with(".pgm")) {
-      throw UsageError("--output: a .pgm holds no colours; write a .png or a .ppm");
-    }
+    harness::require_colours(shots_.output);
     if (!eye_.empty() && (shots_.azimuth || shots_.elevation || shots_.zoom)) {
       throw UsageError("--eye takes the place of --azimuth, --elevation and --zoom");
     }

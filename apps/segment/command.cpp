@@ -87,12 +87,13 @@ class Segment : public harness::Application {
     Arguments measured = found;
     measured["channels"] = Value::of(scan.channels());
     const Value measures = OwnFunction("segment", "measure").call(measured, device);
+    harness::OutputFiles files;
     if (!overlay_.empty()) {
       found["z"] = Value::of(shown_slice);
-      const Value picture = OwnFunction("segment", "overlay").call(found, device);
-      formats::save(*formats::find_format(overlay_), overlay_, picture, picture.type());
+      files.add(overlay_, OwnFunction("segment", "overlay").call(found, device));
     }
-    if (!output_.empty()) write_mask(output_, region, scan);
+    if (!output_.empty()) add_mask(files, output_, region, scan);
+    files.commit();
     report(measures, scan, seeds.size(), device);
   }
 
@@ -146,17 +147,11 @@ class Segment : public harness::Application {
   }
 
   void check_outputs(const Scan& scan) const {
-    std::vector<std::string> outputs;
-    if (!output_.empty()) {
-      require_mask_format(output_, scan);
-      outputs.push_back(output_);
-    }
-    if (!overlay_.empty()) {
-      if (!is_image(overlay_) || formats::find_format(overlay_)->extension == ".pgm")
-        throw UsageError(fmt::format("--overlay {}: give a colour image, such as .png", overlay_));
-      outputs.push_back(overlay_);
-    }
-    harness::require_outputs(outputs, {input_, scan.data_path, marks_});
+    if (!output_.empty()) require_mask_format(output_, scan);
+    if (!overlay_.empty() &&
+        (!is_image(overlay_) || formats::find_format(overlay_)->extension == ".pgm"))
+      throw UsageError(fmt::format("--overlay {}: give a colour image, such as .png", overlay_));
+    harness::require_outputs({output_, overlay_}, {input_, scan.data_path, marks_});
   }
 
   Bounds bounds_for(const std::vector<Voxel>& seeds, const Scan& scan) const {

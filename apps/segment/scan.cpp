@@ -170,15 +170,12 @@ void require_mask_format(const std::string& path, const Scan& scan) {
   }
 }
 
-void write_mask(const std::string& path, const Value& region, const Scan& scan) {
-  const formats::Format& format = typed_format(path);
-  Value mask(Scalar::u8, scan.shape(), region.buffer());
-  if (format.extension == ".nrrd") {
-    const std::string contents = formats::write_raster(mask, scan.placement);
-    return write_file(path, formats::without_gz(path) == path ? contents : formats::gzip(contents));
-  }
-  if (is_image(path)) mask = formats::convert(mask, Scalar::boolean, path);
-  formats::save(format, path, mask, mask.type());
+void add_mask(harness::OutputFiles& files, const std::string& path, const Value& region,
+              const Scan& scan) {
+  const Value mask(Scalar::u8, scan.shape(), region.buffer());
+  if (typed_format(path).extension == ".nrrd")
+    return files.add(path, formats::write_raster(mask, scan.placement));
+  files.add(path, is_image(path) ? formats::convert(mask, Scalar::boolean, path) : mask);
 }
 
 }  // namespace treadle::segment

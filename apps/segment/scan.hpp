@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/nrrd.hpp"
+#include "harness/output_files.hpp"
 
 namespace treadle::segment {
 
@@ -41,7 +42,8 @@ std::vector<Voxel> ball(Voxel centre, double radius, const Scan& scan);
 /// Throws unless the format of `path` can hold the scan's mask.
 void require_mask_format(const std::string& path, const Scan& scan);
 /// White in an image, and 1 in an array. NRRD keeps the scan's place in space.
-void write_mask(const std::string& path, const Value& region, const Scan& scan);
+void add_mask(harness::OutputFiles& files, const std::string& path, const Value& region,
+              const Scan& scan);
 
 /// Whether `path` names a format of images, as opposed to one of arrays.
 bool is_image(const std::string& path);

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
 #include "formats/csv.hpp"
 #include "formats/json.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/ranks.hpp"
 #include "matrix/files.hpp"
 #include "solve/report.hpp"
@@ -65,12 +65,13 @@ class Solve : public harness::Application, public harness::RankAware {
         solutions, [](const Solution& each) { return each.status != Status::converged; });
     const bool has_failed = failed != solutions.end();
     const Solution& last = has_failed ? *failed : solutions.back();
+    harness::OutputFiles files;
     // The plot also shows how a method failed.
-    if (!plot_.empty()) write_file(plot_, plot_of(system, solutions));
+    if (!plot_.empty()) files.add(plot_, plot_of(system, solutions));
     if (const std::string warning = warning_of(system, last); !warning.empty())
       harness::note(warning);
-    if (!has_failed && !output_.empty())
-      formats::save(matrix::format_of(output_), output_, last.x, last.x.type());
+    if (!has_failed && !output_.empty()) files.add(output_, last.x);
+    files.commit();
     if (wants_json()) print_json(system, solutions, device);
     if (has_failed) throw Error(failure_of(system, last));
     if (!wants_json()) print_text(system, solutions);
@@ -89,14 +90,14 @@ class Solve : public harness::Application, public harness::RankAware {
                  Option::Count::optional,
                  [this](const std::string& name) { settings_.method = method_named(name); }});
     options.add(bounded_option(
-        "--tol", "T", "The most that |b - Ax| / |b| may be (default: 1e-8, or in f32 1e-4)", 1,
-        settings_.tolerance));
-    options.whole_number("--max-iterations", "When to give up (default: 100000)", settings_.limit,
-                         1, INT64_MAX);
+        "--tolerance", "T", "The most that |b - Ax| / |b| may be (default: 1e-8, or in f32 1e-4)",
+        1, settings_.tolerance));
+    options.whole_number("--iterations", "When to give up (default: 100000)", settings_.limit, 1,
+                         INT64_MAX);
     options.add(bounded_option("--omega", "W", "The factor of sor (default: estimated as it goes)",
                                2, settings_.omega));
     options.add(matrix::type_option(type_));
-    options.text("--plot", "FILE.png", "Draw the residual against the iterations", plot_);
+    options.file("--plot", {".png"}, "Draw the residual against the iterations", plot_);
   }
 
   void require_usage() const {
@@ -108,20 +109,13 @@ class Solve : public harness::Application, public harness::RankAware {
     if (settings_.omega && settings_.method != Method::sor)
       throw UsageError("--omega needs --method sor");
     if (settings_.method == Method::lu && (settings_.limit || !plot_.empty()))
-      throw UsageError("lu does not iterate, so it has neither --max-iterations nor --plot");
-    if (!plot_.empty() && !formats::lower_case(plot_).ends_with(".png"))
-      throw UsageError(fmt::format("--plot: {} does not end in .png", formats::quote(plot_)));
+      throw UsageError("lu does not iterate, so it has neither --iterations nor --plot");
   }
 
   void require_places() const {
-    std::vector<std::string> outputs;
     for (const std::string& path : files_) matrix::format_of(path);
-    if (!output_.empty()) {
-      matrix::format_of(output_);
-      outputs.push_back(output_);
-    }
-    if (!plot_.empty()) outputs.push_back(plot_);
-    harness::require_outputs(outputs, files_);
+    if (!output_.empty()) matrix::format_of(output_);
+    harness::require_outputs({output_, plot_}, files_);
   }
 
   /// The sample compares the iterative methods.

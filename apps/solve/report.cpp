@@ -97,8 +97,8 @@ std::string unfinished(const Solution& solution) {
   const double needed =
       std::log(solution.tolerance / solution.residual) / std::log(late_rate(solution));
   if (needed > 0 && needed < 1e9) {
-    return fmt::format("{}; at this rate it needs about {:.0f} more, so raise --max-iterations",
-                       text, std::ceil(needed));
+    return fmt::format("{}; at this rate it needs about {:.0f} more, so raise --iterations", text,
+                       std::ceil(needed));
   }
   return fmt::format("{}; it is not falling; {}", text, advice_for(solution));
 }
@@ -123,7 +123,7 @@ std::string cause_of(const System& system, const Solution& solution) {
       return fmt::format(
           "cannot reach the tolerance of {:g}: rounding in {} holds the residual at {:.1e}; {}{}",
           solution.tolerance, name_of(system.type), solution.residual,
-          solution.residual < hopeless_residual ? "raise --tol" : "scale the rows alike",
+          solution.residual < hopeless_residual ? "raise --tolerance" : "scale the rows alike",
           system.type == Scalar::f32 ? ", or use --type f64" : "");
     case Status::singular:
       return fmt::format("finds no solution: the matrix is singular or nearly so, and {}{}",
@@ -202,7 +202,7 @@ std::string warning_of(const System& system, const Solution& solution) {
     return fmt::format(
         "warning: no digit of the solution is sure: {} allows an error of {:.2g} times its "
         "greatest "
-        "element; lower --tol{}",
+        "element; lower --tolerance{}",
         solution.bounds ? "the error bound" : "the condition number times the residual",
         solution.relative_error, is_single ? ", or use --type f64" : "");
   }

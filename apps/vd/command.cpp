@@ -6,10 +6,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/plot.hpp"
 #include "vd/envi.hpp"
 
@@ -113,9 +113,7 @@ class Vd : public harness::Application {
       throw UsageError("give either an ENVI cube, as in `treadle vd scene.hdr`, or --demo");
     if (rates_.empty()) rates_ = {1e-1, 1e-2, 1e-3, 1e-4, 1e-5};
     Cube cube = wants_demo() ? Cube() : read_envi(path_);
-    std::vector<std::string> outputs{output_, plot_};
-    std::erase(outputs, "");
-    harness::require_outputs(outputs, cube.paths);
+    harness::require_outputs({output_, plot_}, cube.paths);
     const Device device = open_device();
     if (wants_demo()) {
       cube = sample_cube(device);
@@ -126,8 +124,10 @@ class Vd : public harness::Application {
     const Findings findings = analyse(cube, device);
     const double seconds = stopwatch.seconds();
 
-    if (!output_.empty()) write_file(output_, csv_of(findings));
-    if (!plot_.empty()) write_file(plot_, plot_of(findings));
+    harness::OutputFiles files;
+    if (!output_.empty()) files.add(output_, csv_of(findings));
+    if (!plot_.empty()) files.add(plot_, plot_of(findings));
+    files.commit();
     harness::print(wants_json() ? json_of(findings, device, seconds) : text_of(findings, cube));
   }
 

@@ -122,6 +122,7 @@ class Volume : public harness::Renderer {
     if (shots_.field > 0 && shots_.field < 1)
       throw UsageError("--field is 0 for parallel rays, or at least 1");
     is_projection_ = is_projection_ || axis_;
+    if (!is_projection_) harness::require_colours(shots_.output);
     if (is_projection_ &&
         (!transfer_.empty() || opacity_length_ || is_unlit_ || !background_.empty())) {
       throw UsageError(

@@ -82,7 +82,7 @@ class Wallis : public harness::Application {
                    contrast_, 0, 1);
     options.whole_number("--bits", "The bits that the result uses (default: the image's)", bits_, 1,
                          16);
-    options.whole_number("--nodata", "A level that does not count, and is kept", nodata_, 0,
+    options.whole_number("--no-data", "A level that does not count, and is kept", nodata_, 0,
                          max_level);
     options.flag("--no-alpha", "The last of 2 or 4 channels is a band like the others", no_alpha_);
   }
@@ -118,7 +118,7 @@ class Wallis : public harness::Application {
     };
     at_most("--bits", bits, depth);
     const double nodata =
-        nodata_ ? at_most("--nodata", static_cast<double>(*nodata_), (1 << depth) - 1) : -1;
+        nodata_ ? at_most("--no-data", static_cast<double>(*nodata_), (1 << depth) - 1) : -1;
     const auto real = [](double value) { return Value::of(static_cast<float>(value)); };
     return Value::record({"mean", "deviation", "brightness", "contrast", "white", "nodata"},
                          {real(at_most("--mean", mean_.value_or(0.5 * white), white)),

@@ -9,6 +9,7 @@
 #include "harness/application.hpp"
 #include "harness/output.hpp"
 #include "harness/progress.hpp"
+#include "harness/renderer.hpp"
 
 namespace treadle::water {
 namespace {
@@ -63,11 +64,6 @@ struct Sea {
   double variance = 0;
 };
 
-/// `path`, with the frame's number before the extension if there are several.
-std::string numbered(const std::string& path, std::uint64_t frame, std::uint64_t frames) {
-  return frames == 1 ? path : harness::frame_path(path, frame, frames);
-}
-
 void save_as(const std::string& path, const Value& value, const Type& type) {
   formats::save(*formats::find_format(path), path, value, type);
 }
@@ -111,7 +107,7 @@ class Water : public harness::Application {
         arguments.insert(
             {{"waves", waves}, {"steepness", Value::of(steepness)}, {"time", Value::of(time)}});
         const Value result = function.call(arguments, device);
-        save_as(numbered(path, k, frames), result, result.type());
+        save_as(numbered(path, k), result, result.type());
       };
       make(frame, view, picture_);
       make(surface, grid, surface_);
@@ -124,7 +120,8 @@ class Water : public harness::Application {
  private:
   void declare_own(harness::Options& options) override {
     options.text("WAVES", "", "A table of wavelength, amplitude, direction and phase", table_);
-    options.text("-o,--output", "PICTURE", "The frame; several get numbers", picture_);
+    options.text("-o,--output", "PICTURE", "The frame, which gets a number with --frames",
+                 picture_);
     options.text("--surface", "ARRAY", "Displacements and normals on a grid, as .npy", surface_);
     options.number("--steepness",
                    "0 for a sum of sines, up to 1 for Gerstner's circles "
@@ -134,13 +131,12 @@ class Water : public harness::Application {
                    max_time);
     options.whole_number("--frames", "How many (default: 1)", frames_, 1, 100'000);
     options.number("--fps", "Frames a second (default: 30)", rate_, 1e-3, 1e6);
-    options.whole_number("--width", "In pixels (default: 1280)", width_, 1, 16384);
-    options.whole_number("--height", "In pixels (default: 720)", height_, 1, 16384);
+    options.add(harness::size_option("1280x720", size_));
     options.number("--eye", "The camera's height in metres (default: 3 times the highest crest)",
                    eye_, 1e-3, 1e5);
     options.number("--pitch", "Degrees that it looks down (default: 12)", pitch_, -90, 90);
     options.number("--field", "Degrees from top to bottom (default: 40)", field_, 1, 150);
-    options.numbers("--sun", "RIGHT,UP", "In degrees from straight ahead (default: 15,14)", sun_,
+    options.numbers("--sun-at", "RIGHT,UP", "In degrees from straight ahead (default: 15,14)", sun_,
                     -360, 360, 2);
     options.whole_number("--grid", "Points along a side of --surface (default: 256)", grid_, 1,
                          8192);
@@ -168,9 +164,14 @@ class Water : public harness::Application {
     if (surface_.empty() && (grid_ || spacing_))
       throw UsageError("--grid and --spacing need --surface");
     require_format("-o", picture_, Type::of(Scalar::u8, {1, 1, 3}));
+    harness::require_colours(picture_);
     // A fourth axis rules out the formats of images.
     require_format("--surface", surface_, Type::of(Scalar::f32, {6, 1, 1, 1}));
     require_format("--save-waves", saved_table_, waves_type());
+  }
+
+  std::string numbered(const std::string& path, std::uint64_t frame) const {
+    return frames_ ? harness::frame_path(path, frame, *frames_) : path;
   }
 
   std::vector<std::string> checked_outputs(std::uint64_t frames) const {
@@ -178,7 +179,7 @@ class Water : public harness::Application {
     if (!saved_table_.empty()) outputs.push_back(saved_table_);
     for (const std::string& path : {picture_, surface_}) {
       for (std::uint64_t k = 0; k < frames && !path.empty(); ++k)
-        outputs.push_back(numbered(path, k, frames));
+        outputs.push_back(numbered(path, k));
     }
     harness::require_outputs(outputs, {table_});
     return outputs;
@@ -208,8 +209,8 @@ class Water : public harness::Application {
       throw Error(fmt::format("--eye {}: the camera must be over the highest crest, of {:.4g} m",
                               eye, sea.crest));
     }
-    return {{"height", Value::of(static_cast<std::int64_t>(height_.value_or(720)))},
-            {"width", Value::of(static_cast<std::int64_t>(width_.value_or(1280)))},
+    return {{"height", Value::of(static_cast<std::int64_t>(size_ ? size_->second : 720))},
+            {"width", Value::of(static_cast<std::int64_t>(size_ ? size_->first : 1280))},
             {"eye", Value::of(static_cast<float>(eye))},
             {"pitch", Value::of(pitch_.value_or(12))},
             {"field", Value::of(field_.value_or(40))},
@@ -249,8 +250,7 @@ class Water : public harness::Application {
   std::optional<double> longest_;
   std::optional<double> wind_;
   std::optional<std::uint64_t> frames_;
-  std::optional<std::uint64_t> width_;
-  std::optional<std::uint64_t> height_;
+  std::optional<harness::PictureSize> size_;
   std::optional<std::uint64_t> grid_;
   std::optional<std::uint64_t> count_;
   std::optional<std::uint64_t> seed_;

@@ -9,6 +9,7 @@
 #include "formats/numbers.hpp"
 #include "harness/application.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 #include "harness/plot.hpp"
 #include "harness/progress.hpp"
 #include "wsn/channel.hpp"
@@ -115,9 +116,11 @@ class Wsn : public harness::Application {
       if (show) show(slots, 0);
     });
     bar.erase();
-    if (!output_.empty()) formats::write_packed(output_, nodes_csv(network, outcome.tallies));
-    if (!links_.empty()) formats::write_packed(links_, links);
-    if (!plot_.empty()) formats::write_packed(plot_, map_png(network, outcome.tallies));
+    harness::OutputFiles files;
+    if (!output_.empty()) files.add(output_, nodes_csv(network, outcome.tallies));
+    if (!links_.empty()) files.add(links_, links);
+    if (!plot_.empty()) files.add(plot_, map_png(network, outcome.tallies));
+    files.commit();
     report(network, outcome, device);
   }
 
@@ -137,11 +140,9 @@ class Wsn : public harness::Application {
   void require_usage(const Network& network) const {
     if (!plot_.empty() && !network.path_loss)
       throw UsageError("--plot needs positions, and a gain file has none");
-    std::vector<std::string> outputs{output_, links_, plot_};
-    std::erase(outputs, "");
     std::vector<std::string> inputs = network.files;
     inputs.push_back(file_);
-    harness::require_outputs(outputs, inputs);
+    harness::require_outputs({output_, links_, plot_}, inputs);
   }
 
   void print_error_rates() {

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/drafts.hpp"
 #include "base/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/invocation.hpp"
@@ -109,6 +110,7 @@ class Export final : public harness::Command {
   }
 
   void run() override {
+    harness::require_folder(folder_);
     const Program program = Program::load(path_);
     std::vector<exporting::Request> requests;
     for (const std::string& text : instances_) requests.push_back(request_for(program, text));
@@ -138,7 +140,9 @@ class Export final : public harness::Command {
           read_file(path, 1 << 30).substr(0, 300).find("`treadle export`") == std::string::npos)
         throw Error(fmt::format("{} exists, and is not from an export", path.string()));
     }
-    for (const auto& [name, text] : files) write_file(fs::path(folder_) / name, text);
+    Drafts drafts;
+    for (const auto& [name, text] : files) drafts.add(fs::path(folder_) / name, text);
+    drafts.commit();
   }
 
   std::string path_;

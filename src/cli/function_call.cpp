@@ -4,6 +4,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/results.hpp"
+#include "formats/format.hpp"
 #include "harness/output.hpp"
 #include "harness/progress.hpp"
 #include "harness/ranks.hpp"

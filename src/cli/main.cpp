@@ -38,6 +38,8 @@ std::optional<cluster::Failure> attempt(int count, char** words, bool& is_interr
     is_interrupted = dynamic_cast<const cluster::Interrupted*>(&error) != nullptr;
     return Failure{fault, worded(error.what())};
   } catch (const std::system_error& error) {
+    if (error.code() == std::errc::resource_unavailable_try_again)
+      return Failure{fault, worded("cannot start a thread: memory or processes are used up")};
     return Failure{fault, worded(error.what())};
   } catch (const std::bad_alloc&) {
     return Failure{fault, worded("out of memory: this machine cannot hold the program's data")};

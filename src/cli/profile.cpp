@@ -73,13 +73,9 @@ class Profile final : public harness::Command, public harness::RankAware {
   }
 
   void of_function() {
-    std::vector<std::string> outputs = profiling_.files.paths();
     std::vector<std::string> inputs{call_.path};
     for (const std::string& word : call_.words) inputs.push_back(word.substr(word.find('=') + 1));
-    harness::require_outputs(outputs, inputs);
-    for (const std::string& word : call_.outputs)
-      outputs.push_back(word.substr(word.find('=') + 1));
-    harness::require_outputs(outputs);
+    harness::require_outputs({}, inputs);
     call_.run(json_ ? FunctionCall::Shown::nothing : FunctionCall::Shown::abridged,
               [&](const Device& device) { profiling_.start(device); });
     show(profiling_.finish());
@@ -88,7 +84,7 @@ class Profile final : public harness::Command, public harness::RankAware {
   void of_command() const {
     if (command_->empty()) refuse("a program must follow `--`");
     if (diff_ || !call_.path.empty()) refuse("only --json and --report may stand before `--`");
-    harness::require_outputs(profiling_.files.paths(), *command_);
+    harness::require_outputs({}, *command_);
     tracing::Outcome outcome = tracing::trace(*command_, json_);
     if (outcome.profile) {
       outcome.profile->findings = profile::find_faults(*outcome.profile);
@@ -108,7 +104,7 @@ class Profile final : public harness::Command, public harness::RankAware {
 
   void show_saved() const {
     if (!call_.words.empty()) refuse("a saved profile takes no arguments");
-    harness::require_outputs(profiling_.files.paths(), {call_.path});
+    harness::require_outputs({}, {call_.path});
     const profile::Profile saved = reports::read_profile(call_.path);
     profiling_.files.write(saved);
     show(saved);

@@ -6,9 +6,11 @@
 #include <cctype>
 
 #include "base/leaves.hpp"
+#include "formats/format.hpp"
 #include "formats/json.hpp"
 #include "harness/options.hpp"
 #include "harness/output.hpp"
+#include "harness/output_files.hpp"
 
 namespace treadle::cli {
 namespace {
@@ -130,13 +132,14 @@ Results::File Results::plan(const std::string& request) const {
                                  formats::extensions_for(part->type),
                                  name.empty() && !choices.empty() ? "; or use " + by_name : ""));
   }
-  return {*part, path, format};
+  return {*part, path};
 }
 
 void Results::write(const Value& result, const Arguments& arguments) const {
-  for (const File& file : files_) {
-    formats::save(*file.format, file.path, file.part.in(result, arguments), file.part.type);
-  }
+  harness::OutputFiles written;
+  for (const File& file : files_)
+    written.add(file.path, file.part.in(result, arguments), file.part.type);
+  written.commit();
 }
 
 void Results::print(const Value& result, const Arguments& arguments, bool as_json) const {

@@ -1,7 +1,6 @@
 // Where the result of `treadle run` goes, and its `inout` arguments.
 #pragma once
 
-#include "formats/format.hpp"
 #include "treadle/program.hpp"
 
 namespace treadle::cli {
@@ -34,7 +33,6 @@ class Results {
   struct File {
     Part part;
     std::string path;
-    const formats::Format* format;
   };
 
   static std::vector<Part> parts_of(const Signature& function);

@@ -99,14 +99,20 @@ Value load(const std::string& path, const Type& type) {
   return format->read(read_unpacked(path, format->max_bytes), type, path);
 }
 
-void save(const Format& format, const std::string& path, const Value& value, const Type& type) {
+std::string encode(const Format& format, const std::string& path, const Value& value,
+                   const Type& type) {
   std::string contents;
   try {
     contents = format.write(value, type);
   } catch (const Error& cause) {
     throw Error(fmt::format("cannot write {}: {}", path, cause.what()));
   }
-  write_packed(path, contents);
+  if (without_gz(path) != path) contents = gzip(contents);
+  return contents;
+}
+
+void save(const Format& format, const std::string& path, const Value& value, const Type& type) {
+  write_file(path, encode(format, path, value, type));
 }
 
 std::string extensions_for(const Type& type) {

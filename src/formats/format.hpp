@@ -33,6 +33,9 @@ const Format* find_format(std::string_view path);
 /// Reads the file at `path` as `type`. An Error names it, also if its format cannot hold the type.
 Value load(const std::string& path, const Type& type);
 
+/// The bytes that `save` writes. An Error names `path`.
+std::string encode(const Format& format, const std::string& path, const Value& value,
+                   const Type& type);
 /// Replaces the file at `path`, packed if that ends in `.gz`. An Error names it.
 void save(const Format& format, const std::string& path, const Value& value, const Type& type);
 

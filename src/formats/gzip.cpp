@@ -80,11 +80,6 @@ std::string gunzip(std::string_view packed, std::size_t max_bytes, const std::st
   }
 }
 
-void write_packed(const std::string& path, std::string_view contents) {
-  if (without_gz(path) == path) return write_file(path, contents);
-  write_file(path, gzip(contents));
-}
-
 std::string gzip(std::string_view contents) {
   constexpr int memory_level = 8;
   z_stream stream{};

@@ -10,9 +10,6 @@ namespace treadle::formats {
 /// A pipe, and what gzip gives, are also bounded by a third of the machine's memory.
 std::string read_unpacked(const std::string& path, std::size_t max_bytes);
 
-/// As `write_file`, and packed if `path` ends in `.gz`.
-void write_packed(const std::string& path, std::string_view contents);
-
 /// Joins every member of a gzip stream. Throws an Error that names `origin` if it is damaged or cut
 /// short, and as soon as it gives more than `max_bytes`.
 std::string gunzip(std::string_view packed, std::size_t max_bytes, const std::string& origin);

@@ -131,6 +131,14 @@ def test_nothing_to_read(treadle):
     assert treadle.json("dedup", "empty")["chunks"] == 0
 
 
+def test_too_little_memory_names_the_option(treadle, device, monkeypatch):
+    if device != "cuda" and device != "opencl":
+        pytest.skip("only a device's own memory can be limited")
+    monkeypatch.setenv("TREADLE_DEVICE_MEMORY", "1")
+    monkeypatch.setenv("TREADLE_NO_SHARING", "1")
+    treadle.refuses("dedup", "--demo", "--device", device, saying="try a smaller --batch")
+
+
 def test_the_demo(treadle):
     assert 0.48 < treadle.json("dedup", "--demo")["saving"] < 0.5
 

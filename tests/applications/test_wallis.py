@@ -69,7 +69,7 @@ def test_faint_texture_on_a_bright_ground_does_not_cancel(wallis):
 @pytest.mark.parametrize(("nodata", "warns"), [(0, True), (60000, False)])
 def test_levels_beyond_the_bits_get_a_warning(treadle, nodata, warns):
     np.save(treadle.folder / "in.npy", np.array([[4095, 60000]], np.uint16))
-    done = treadle.start("wallis", "in.npy", "-o", "out.npy", "--bits", 12, "--nodata", nodata)
+    done = treadle.start("wallis", "in.npy", "-o", "out.npy", "--bits", 12, "--no-data", nodata)
     assert done.returncode == 0
     assert ("its levels reach 60000, but white is 4095" in done.stderr) == warns
 
@@ -82,7 +82,7 @@ def test_a_flat_picture_has_no_contrast_to_raise(wallis):
 def test_nodata_is_kept_and_neither_counted_nor_made(wallis):
     picture = scene(64, 64, 255)
     picture[:30, :40] = 0
-    result = wallis(picture, "--nodata", 0, "--window", 15, "--mean", 20)
+    result = wallis(picture, "--no-data", 0, "--window", 15, "--mean", 20)
     expected = np.maximum(formula(picture, 15, 20, 51, nodata=0), 1)
     assert (expected == 1).any()
     assert_rounded(result, np.where(picture == 0, 0, expected))
@@ -134,7 +134,7 @@ def test_a_bad_file_does_not_stop_the_others(treadle):
             "in.png: --mean is 300, but for this image may be at most 255",
         ),
         ("in.png -o out.png --bits 12", "--bits is 12"),
-        ("in.png -o out.png --nodata 256", "--nodata is 256"),
+        ("in.png -o out.png --no-data 256", "--no-data is 256"),
         ("float.tif -o out.tif", "float.tif: its samples are f32"),
         ("in.png float.tif -o out", "there is no such folder"),
     ],

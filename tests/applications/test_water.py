@@ -55,10 +55,10 @@ def test_the_surface_is_the_closed_form(treadle, device, steepness, time, spacin
 
 def test_frames_show_the_closed_form_with_fresnels_law(treadle, device):
     height, width, eye, pitch, start = 120, 150, 5, np.radians(40), 1e9
-    view = ["--height", height, "--width", width, "--eye", eye, "--pitch", 40, "--field", 30]
+    view = ["--size", f"{width}x{height}", "--eye", eye, "--pitch", 40, "--field", 30]
     times = ["--time", start, "--frames", 2, "--fps", 4]
     treadle(
-        "water", "waves.csv", "-o", "f.png", *view, *times, "--sun", "-10,35", "--device", device
+        "water", "waves.csv", "-o", "f.png", *view, *times, "--sun-at", "-10,35", "--device", device
     )
 
     down, right = np.indices((height, width)) + 0.5 - np.reshape([height, width], (2, 1, 1)) / 2
@@ -122,6 +122,6 @@ def test_bad_waves_are_refused(treadle):
 
 
 def test_demo(treadle):
-    treadle("water", "--demo", "--width", 64, "--height", 48)
+    treadle("water", "--demo", "--size", "64x48")
     picture = cv2.imread(str(treadle.folder / "water-demo.png"))
     assert picture[:5].mean() > picture[-5:].mean() + 50

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cli/shell.hpp"
+#include "formats/format.hpp"
 #include "formats/npy.hpp"
 #include "meanshift/files.hpp"
 #include "meanshift/reference.hpp"
@@ -14,6 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 using cli::expect_failure;
+
+void write_array(const std::string& path, const Value& array) {
+  formats::save(*formats::find_format(path), path, array, array.type());
+}
 
 class MeanShiftCommand : public cli::Shell {
  protected:
@@ -49,6 +54,19 @@ TEST_F(MeanShiftCommand, KeepsTheChannelsOfItsInput) {
   }
 }
 
+TEST_F(MeanShiftCommand, ReadsAGreyArrayOfTwoAxes) {
+  picture = patchwork(12, 15, 1);
+  write_array(path("in.npy"), {Scalar::u8, {12, 15}, picture.buffer()});
+  ASSERT_EQ(meanshift("in.npy -o out.png" + radii).status, 0);
+  EXPECT_EQ(pixels_in("out.png"), reference(picture, settings).picture);
+}
+
+TEST_F(MeanShiftCommand, RefusesAFormatWithoutItsColoursBeforeFiltering) {
+  // The filter would take hours.
+  write_array(path("in.png"), patchwork(1000, 1000, 3));
+  expect_failure(meanshift("in.png -o out.pgm --sp 1000 --sr 999"), 1, "cannot write out.pgm");
+}
+
 TEST_F(MeanShiftCommand, ReadsAPalette) {
   Bytes indices(picture.count() / 3);
   std::iota(indices.begin(), indices.end(), 0);
@@ -75,7 +93,7 @@ TEST_F(MeanShiftCommand, WritesSegmentsWithTheirLabels) {
 }
 
 TEST_F(MeanShiftCommand, PassesThePyramidItsOptions) {
-  const std::string options = " --compat pyr --levels 0 --sp 2.5 --sr 30.5 --passes 3 --eps 9";
+  const std::string options = " --compat pyr --levels 0 --sp 2.5 --sr 30.5 --iterations 3 --eps 9";
   ASSERT_EQ(meanshift("in.png -o out.png" + options).status, 0);
   const Value expected = filter(picture, {Settings::Function::pyramid_filter, 2.5, 30.5, 3, 9, 0},
                                 Device::open("ref"));

@@ -72,7 +72,7 @@ TEST_F(SolveCommand, SolvesMatricesOfTheCollection) {
   for (const char* method : {"gauss-seidel", "sor", "bicgstab", "lu", "jacobi", "cg"}) {
     for (const std::string& file : {cage, beam}) {
       if (file == cage && (method[0] == 'j' || method[0] == 'c')) continue;
-      const Json got = report(fmt::format("'{}' --method {} --tol 1e-9", file, method));
+      const Json got = report(fmt::format("'{}' --method {} --tolerance 1e-9", file, method));
       const double residual = residual_for_ones(file, got["x"]);
       EXPECT_LE(residual, 1.001e-9) << file << method;
       EXPECT_NEAR(got["residual"].get<double>(), residual, 1e-12) << file << method;
@@ -105,7 +105,7 @@ TEST_F(SolveCommand, BoundsTheErrorOfADominantMatrix) {
   write("a.csv", "4,1,1\n1,5,2\n0,1,2\n");
   write("b.csv", "9,17,8\n");
   for (const char* method : {"jacobi", "gauss-seidel"}) {
-    const Json got = report(std::string("a.csv b.csv --tol 1e-3 --method ") + method);
+    const Json got = report(std::string("a.csv b.csv --tolerance 1e-3 --method ") + method);
     EXPECT_DOUBLE_EQ(got["dominance"].get<double>(), 0.6);
     EXPECT_NEAR(got["a_priori_bound"].get<double>(),
                 std::pow(0.6, got["iterations"].get<int>()) / 0.4 * 4, 1e-12);
@@ -133,10 +133,11 @@ TEST_F(SolveCommand, NamesTheCauseOfEachFailure) {
   expect_refused("1,3\n3,2\n", "--method cg", "indefinite");
   expect_refused("1,2\n3,1\n", "--method gauss-seidel", "of late each multiplies it by 6;");
   expect_refused("0,1\n-1,0\n", "--method bicgstab", "broke down");
-  expect_refused("2,1\n1,2\n", "--method jacobi --max-iterations 7", "needs about 20 more");
-  expect_refused("3,1\n1,7\n", "--type f32 --tol 1e-12 --method sor", "rounding in f32 holds");
+  expect_refused("2,1\n1,2\n", "--method jacobi --iterations 7", "needs about 20 more");
+  expect_refused("3,1\n1,7\n", "--type f32 --tolerance 1e-12 --method sor",
+                 "rounding in f32 holds");
   write("b.csv", "1e30\n1\n1\n");
-  expect_refused("1e30,0,0\n0,2,1\n0,1,3\n", "b.csv --method jacobi --max-iterations 2",
+  expect_refused("1e30,0,0\n0,2,1\n0,1,3\n", "b.csv --method jacobi --iterations 2",
                  "only in the largest rows");
   expect_refused("1,0\n0,1\n", "a.csv", "the shapes do not fit: a.csv is 2 x 2, so b must be");
   expect_refused("1,2,3\n2,4,5\n4,8,1\n", "", "singular: column 2 is a combination");
@@ -161,11 +162,12 @@ TEST_F(SolveCommand, TriesTheConditionOfALargeMatrix) {
   write_chain([](int i) { return (i == 1 || i == 1600 ? 1 : 2) + 1e-12; });
   expect_noted("chain.mtx b.mtx", "nearly singular: its condition number is at least");
   write_chain([](int i) { return (i == 1 || i == 1600 ? 1 : 2) + 1e-9; });
-  expect_noted("chain.mtx b.mtx --tol 1e-2", "no digit of the solution is sure: the error bound");
+  expect_noted("chain.mtx b.mtx --tolerance 1e-2",
+               "no digit of the solution is sure: the error bound");
 
   write_chain([](int) { return 2; });
   write_first_of_b(1);
-  expect_noted("chain.mtx b.mtx --tol 1e-2", "sure: the condition number times the residual");
+  expect_noted("chain.mtx b.mtx --tolerance 1e-2", "sure: the condition number times the residual");
   const Json sound = report("chain.mtx b.mtx");
   EXPECT_FALSE(sound.contains("warning"));
   EXPECT_EQ(sound["condition_checked"], true);
@@ -216,10 +218,10 @@ TEST_F(SolveCommand, GoesOnToAnotherMethod) {
 TEST_F(SolveCommand, DoesNotBlameRoundingForASingularMatrix) {
   write_chain([](int i) { return i == 1 || i == 1600 ? 1 : 2; }, 1);
   write_first_of_b(1);
-  for (const char* words : {"--max-iterations 5000", "--method bicgstab --type f32"}) {
+  for (const char* words : {"--iterations 5000", "--method bicgstab --type f32"}) {
     const cli::Outcome outcome = solve(std::string("chain.mtx b.mtx ") + words);
     expect_failure(outcome, 1, "singular");
-    EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, "--tol", outcome.err);
+    EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, "--tolerance", outcome.err);
   }
 }
 
@@ -259,7 +261,7 @@ TEST_F(SolveCommand, ChoosesAMethodForALargeMatrix) {
   expect_failure(solve("chain.mtx"), 1, "every row sums to zero");
   write_chain([](int i) { return i == 1 || i == 1600 ? 1 : 2; }, 1);
   write_first_of_b(1);
-  expect_failure(solve("chain.mtx b.mtx --method cg --max-iterations 5000"), 1, "singular");
+  expect_failure(solve("chain.mtx b.mtx --method cg --iterations 5000"), 1, "singular");
 }
 
 TEST_F(SolveCommand, PlotsTheSampleAndAFailure) {
@@ -277,7 +279,7 @@ TEST_F(SolveCommand, RefusesWrongUsage) {
   write("a.csv", "1\n");
   expect_failure(solve(""), 2, "give either a matrix");
   expect_failure(solve("a.csv --method qr"), 2, "`qr` is none of jacobi,");
-  expect_failure(solve("a.csv --tol nan"), 2, "is not between 0 and 1");
+  expect_failure(solve("a.csv --tolerance nan"), 2, "is not between 0 and 1");
   expect_failure(solve("a.csv --method sor --omega 2"), 2, "is not between 0 and 2");
   expect_failure(solve("a.csv --omega 1.5"), 2, "--omega needs --method sor");
   expect_failure(solve("a.csv --method lu --plot p.png"), 2, "lu does not iterate");
