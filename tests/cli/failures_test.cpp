@@ -39,7 +39,8 @@ class Failures : public Shell {
   Outcome compile_with(const std::string& script) const {
     write("cxx", "#!/bin/sh\n" + script + '\n');
     fs::permissions(path("cxx"), fs::perms::owner_all);
-    return compile("TREADLE_CXX=./cxx");
+    // A compiler that starts after the command has ended has another parent, so `$PPID` won't do.
+    return compile(R"(TREADLE_CXX=./cxx sh -c 'export COMMAND=$$; exec "$0" "$@"')");
   }
 
   const std::string place = "-a b'c\"d;é $LIB";
@@ -78,7 +79,7 @@ TEST_F(Failures, AHostKeepsItsOwnSignals) {
 }
 
 TEST_F(Failures, ASignalWhileCompilingLeavesNothing) {
-  EXPECT_EQ(compile_with("kill -TERM $PPID").status, 128 + SIGTERM);
+  EXPECT_EQ(compile_with("kill -TERM $COMMAND").status, 128 + SIGTERM);
   EXPECT_EQ(names_in(place), Names{"treadle"});
   EXPECT_EQ(names_in(place + "/treadle"), Names());
 }
