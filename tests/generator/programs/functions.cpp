@@ -93,7 +93,7 @@ Text Writer::named_lambda() {
   const Scalar parameter = any_type();
   const Place result{fresh("v"), any_type()};
   Text text = fill("let $0 = $1;\n$2let $3 = $0($4);\n",
-                   {fresh("f"), lambda(parameter, result.type, 1), statements(below(2)),
+                   {fresh("g"), lambda(parameter, result.type, 1), statements(below(2)),
                     result.text, value(parameter, 1)});
   scope_.places.push_back(result);
   return text;
