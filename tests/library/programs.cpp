@@ -14,8 +14,8 @@ bool add_files() {
       ASSERT_FALSE(program.tests().empty());
       expect_tests_hold(program, text_of(path), device);
     };
-    // That file is slow to compile, and other tests hold each device to the bits of `ref`.
-    const bool is_for_ref = path.stem() == "exact";
+    // Those files are slow to compile, and other tests run the same code on each device.
+    const bool is_for_ref = path.stem() == "exact" || path.stem() == "wrappers";
     add_device_tests("Library", path.stem(), test,
                      is_for_ref ? std::vector<std::string>{"ref"} : every_device());
   }
