@@ -4,6 +4,7 @@
 
 #include "harness/output.hpp"
 #include "observe/profiler.hpp"
+#include "runtime/compile_clock.hpp"
 #include "runtime/cpp_compiler.hpp"
 #include "runtime/observer.hpp"
 
@@ -21,7 +22,9 @@ TuningRequest& tuning_request() {
   return request;
 }
 
-double working_clock() { return runtime::host_clock() - tuning_request().seconds_spent; }
+double working_clock() {
+  return runtime::host_clock() - runtime::Compiling::seconds() - tuning_request().seconds_spent;
+}
 
 /// The functions of a module share its checked source and its compiled code. Each device has its
 /// own, as the calls of one Program run one at a time.
@@ -30,6 +33,7 @@ class Modules {
   Program get(const std::string& name, const Device& device) {
     const std::lock_guard lock(mutex_);
     std::optional<Program>& program = programs_[name][device.backend().get()];
+    const runtime::Compiling checking;
     if (!program) program = Program::library(name);
     return *program;
   }
@@ -66,7 +70,7 @@ void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   for (const runtime::Sizes& done : tuned_now_) {
     if (runtime::classes_apart(done, sizes) == 0) return;
   }
-  const double begin = runtime::host_clock();
+  const Stopwatch stopwatch;
   const Program source = modules().get(module_, device);
   const tune::Report report = tuning_request().options->tune(
       driver::Home::of_library(module_), source.function(plain_name()), arguments, device);
@@ -74,7 +78,7 @@ void OwnFunction::tune(const Arguments& arguments, const Device& device) const {
   tuned_now_.push_back(sizes);
   tuning_.reset();
   modules().forget(module_);
-  tuning_request().seconds_spent += runtime::host_clock() - begin;
+  tuning_request().seconds_spent += stopwatch.seconds();
 }
 
 bool OwnFunction::has_tuned_form(const Arguments& arguments, const Device& device) const {

@@ -40,7 +40,8 @@ class OwnFunction {
   mutable std::vector<runtime::Sizes> tuned_now_;
 };
 
-/// Stands still while a function is being tuned.
+/// Stands still while a function is being tuned, or compiled by this thread. Read it on the thread
+/// that made it.
 class Stopwatch {
  public:
   Stopwatch();

@@ -5,6 +5,7 @@
 #include "ir/inspect.hpp"
 #include "passes/explain.hpp"
 #include "passes/providers.hpp"
+#include "runtime/compile_clock.hpp"
 #include "runtime/cpp_compiler.hpp"
 
 namespace treadle::driver {
@@ -86,6 +87,7 @@ const passes::Split& Entry::split_for(const Targets& targets) {
 runtime::Executable& Entry::executable_for(const Device& device, bool polls) {
   const Key key{members_of(device), polls};
   if (const auto found = executables_.find(key); found != executables_.end()) return found->second;
+  const runtime::Compiling compiling;
   const Targets targets = targets_of(device, polls);
   const passes::Split& split = split_for(targets);
   const auto kernels = [&split, target = targets[0]](Variant variant) {

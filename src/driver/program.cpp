@@ -7,6 +7,7 @@
 #include "driver/arguments.hpp"
 #include "driver/entry.hpp"
 #include "driver/tuning.hpp"
+#include "runtime/compile_clock.hpp"
 #include "runtime/interface.hpp"
 
 namespace treadle {
@@ -126,6 +127,7 @@ struct Program::State {
             static_cast<char>(device.lanes)};
     auto found = bindings.find({&function, tuned, key});
     if (found != bindings.end()) return found->second;
+    const runtime::Compiling checking;
     if (tuned != nullptr) device.tuned = tuned->choices;
     std::vector<Value> values;
     const check::Instance& instance =
@@ -140,6 +142,7 @@ struct Program::State {
     const driver::Tuned* tuned = tuned_for(function, binding->interface, arguments, device);
     if (tuned != nullptr) binding = &binding_for(function, arguments, facts_of(device), tuned);
     if (binding->entry != nullptr) return *binding;
+    const runtime::Compiling lowering;
     binding->entry = &entry(*binding->instance, tuned != nullptr ? tuned->choices : Choices());
     if (tuned != nullptr)
       warn_of_stale_choices(*binding->entry, device.backend()->target, tuned->choices);

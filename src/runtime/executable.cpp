@@ -4,6 +4,7 @@
 #include <future>
 
 #include "runtime/call.hpp"
+#include "runtime/compile_clock.hpp"
 #include "runtime/cpp_compiler.hpp"
 #include "runtime/several/sharing.hpp"
 
@@ -33,6 +34,7 @@ Executable::Executable(std::shared_ptr<Device> device, TreadleMain* main,
 
 Executable::Kernels& Executable::kernels(Variant variant) {
   if (const auto found = variants_.find(variant); found != variants_.end()) return found->second;
+  const Compiling compiling;
   Kernels kernels;
   observed(variant == Variant::wide ? device_->observer : nullptr, Activity::compile, 0, [&] {
     KernelSource source = generate_(variant);
@@ -47,6 +49,7 @@ Executable::Kernels& Executable::kernels(Variant variant) {
 Module& Executable::module_with_windows(Variant variant) {
   Kernels& all = kernels(variant);
   if (all.with_windows) return *all.with_windows;
+  const Compiling compiling;
   observed(device_->observer, Activity::compile, 0, [&] {
     all.with_windows =
         device_->load(std::string(windows_prefix) + generate_(variant).text, all.descriptors);

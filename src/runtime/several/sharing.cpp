@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/compile_clock.hpp"
 #include "runtime/several/experience.hpp"
 
 namespace treadle::runtime {
@@ -258,6 +259,7 @@ const Sharing::GuestKernel& Sharing::guest_kernel(std::size_t guest, std::size_t
       found != guest_kernels_.end())
     return found->second;
   Device& device = *guests()[guest];
+  const Compiling compiling;
   GuestKernel kernel;
   observed(lead_.observer, Activity::compile, 0, [&] {
     const KernelSource source = guests_.generate(device, number, variant);
