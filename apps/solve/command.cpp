@@ -89,9 +89,10 @@ class Solve : public harness::Application, public harness::RankAware {
                              fmt::join(method_names, ", ")),
                  Option::Count::optional,
                  [this](const std::string& name) { settings_.method = method_named(name); }});
-    options.add(bounded_option(
-        "--tolerance", "T", "The most that |b - Ax| / |b| may be (default: 1e-8, or in f32 1e-4)",
-        1, settings_.tolerance));
+    options.add(
+        bounded_option("--tolerance,--tol", "T",
+                       "The most that |b - Ax| / |b| may be (default: 1e-8, or in f32 1e-4)", 1,
+                       settings_.tolerance));
     options.whole_number("--iterations", "When to give up (default: 100000)", settings_.limit, 1,
                          INT64_MAX);
     options.add(bounded_option("--omega", "W", "The factor of sor (default: estimated as it goes)",

@@ -72,7 +72,7 @@ TEST_F(SolveCommand, SolvesMatricesOfTheCollection) {
   for (const char* method : {"gauss-seidel", "sor", "bicgstab", "lu", "jacobi", "cg"}) {
     for (const std::string& file : {cage, beam}) {
       if (file == cage && (method[0] == 'j' || method[0] == 'c')) continue;
-      const Json got = report(fmt::format("'{}' --method {} --tolerance 1e-9", file, method));
+      const Json got = report(fmt::format("'{}' --method {} --tol 1e-9", file, method));
       const double residual = residual_for_ones(file, got["x"]);
       EXPECT_LE(residual, 1.001e-9) << file << method;
       EXPECT_NEAR(got["residual"].get<double>(), residual, 1e-12) << file << method;
