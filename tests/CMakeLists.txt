@@ -3,9 +3,10 @@ find_package(GTest REQUIRED)
 # treadle_test_entry(NAME command...): a ctest entry whose cache and tunings are in the build tree.
 function(treadle_test_entry name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;XDG_DATA_HOME=${PROJECT_BINARY_DIR}/test-data"
-    TIMEOUT 900)
+  set_property(TEST ${name} PROPERTY TIMEOUT 900)
+  # Entries run side by side, so a thread that spun would hold up the one that it waits for.
+  set_property(TEST ${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache XDG_DATA_HOME=${PROJECT_BINARY_DIR}/test-data)
 endfunction()
 
 # treadle_test(NAME [SHARDS count] [DEVICES names...] [LIBRARIES targets...])

@@ -1,5 +1,6 @@
 add_library(treadle_directives STATIC rewrite.cpp statements.cpp tokens.cpp)
 target_include_directories(treadle_directives PUBLIC ${PROJECT_SOURCE_DIR}/src)
+treadle_unsanitized(treadle_directives)
 
 treadle_preloaded(treadle_hook EXPORTS open open64 SOURCES hook.cpp)
 target_link_libraries(treadle_hook PRIVATE treadle_directives)
