@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "formats/numbers.hpp"
 
@@ -167,7 +168,7 @@ class Grouper {
     const Total count = total_of(selected(value.null, "0", "1"), 1);
     if (node.op == Op::count) return counted(count);
     if (value.type.kind == Kind::unknown)
-      return [value](Block&, const std::string&) { return value; };
+      return [](Block&, const std::string&) { return Term{.null = "true"}; };
     const bool is_extreme = node.op == Op::min || node.op == Op::max;
     if (!is_extreme)
       require_kind(value, {Kind::decimal, Kind::real}, "a number", node.operands[0].at);

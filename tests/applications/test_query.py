@@ -249,6 +249,8 @@ def test_nulls_and_empty_tables(base):
     done = base.treadle.start("query", "SELECT max(x) FROM t", *base.words, "--device", "ref")
     assert (done.stdout, done.stderr[:20]) == ("max\nNA\n", "warning: `x` is text")
     assert base.rows("SELECT sum(x), sum(y), count(y) FROM t", "--null", "NA") == [[3.5, None, 0]]
+    sql = "SELECT max(CASE WHEN x = 'NA' OR x = '1' OR x = '2.5' THEN y END) FROM t"
+    assert base.rows(sql) == [[None]]
     assert base.rows("SELECT count(*), max(x) FROM none") == [[0, None]]
     assert base.rows("SELECT sum(DATE '2024-03-01' - y) FROM t") == [[None]]
     sql = "SELECT count(*), count(none.y) FROM t LEFT JOIN none USING (x)"
