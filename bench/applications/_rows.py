@@ -171,7 +171,8 @@ def copy_seconds(bytes_moved: int) -> float:
 
 def rows_of(settings: Settings, device: str, work: Work) -> Iterator[Row]:
     """Each kind of peer has its own row, since a row's ratio is to its fastest."""
-    rivals = {"Treadle": partial(checked_seconds, settings, device, work), SERIAL: work.serial}
+    ours: Callable[[], float] = partial(checked_seconds, settings, device, work)
+    rivals = {"Treadle": ours, SERIAL: work.serial}
     seconds = in_turns(rivals, CPU_TURNS if device == "cpu" else 1, gap=math.inf)
     treadle = work.figure(seconds["Treadle"])
     name = SERIAL if work.share == 1 else f"{SERIAL} (scaled from {100 * work.share:.3g}%)"
