@@ -134,15 +134,19 @@ std::string Printer::record(const Node& node) const {
   return text + "};";
 }
 
+/// g++ divides lanes by a constant well, and by anything else one at a time.
+bool Printer::divides_as_reals(const Node& node) const {
+  return (node.op == Op::divide || node.op == Op::remainder) && node.is_vector &&
+         is_integer(node.type) && size_of(node.type) == 4 &&
+         function_[node.operands[1]].op != Op::constant;
+}
+
 bool Printer::is_infix(const Node& node) const {
   if (node.op == Op::select) return !function_[node.operands[0]].is_vector;
   if (operator_of(node.op).empty() || (node.op == Op::remainder && is_float(node.type)))
     return false;
   if (info(node.op).typing == ir::Typing::compares) return !node.is_vector;
-  if ((node.op == Op::divide || node.op == Op::remainder) && node.is_vector &&
-      is_integer(node.type) && size_of(node.type) == 4) {
-    return function_[node.operands[1]].op == Op::constant;
-  }
+  if (divides_as_reals(node)) return false;
   const bool could_overflow = node.op == Op::add || node.op == Op::subtract ||
                               node.op == Op::multiply || node.op == Op::negate;
   return !could_overflow || !is_signed(node.type) || node.is_lossless ||
@@ -175,6 +179,8 @@ std::string Printer::expression(const Node& node) const {
     return node.operands.size() == 1 ? fmt::format("{}{}", sign, operand(0))
                                      : fmt::format("{} {} {}", operand(0), sign, operand(1));
   }
+  if (divides_as_reals(node))
+    return fmt::format("{}_{}({}, {})", op, type, value(node.operands[0]), value(node.operands[1]));
   const bool takes_floats = !node.operands.empty() && is_float(function_[node.operands[0]].type);
   switch (node.op) {
     case Op::add:

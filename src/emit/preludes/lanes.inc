@@ -110,10 +110,15 @@ SATURATE_FROM(f32, i32, -__INT32_MAX__ - 1, __INT32_MAX__)
 SATURATE_FROM(f64, i32, -__INT32_MAX__ - 1, __INT32_MAX__) SATURATE_BOTH(u32, 0, __UINT32_MAX__)
 SATURATE_BOTH(i64, -__INT64_MAX__ - 1, __INT64_MAX__) SATURATE_BOTH(u64, 0, __UINT64_MAX__)
 
-// No instruction set divides integers, but `f64` does so exactly up to 32 bits.
-INLINE i32v divide(i32v a, i32v b) { return to_i32(to_f64(a) / to_f64(b)); }
-INLINE u32v divide(u32v a, u32v b) { return to_u32(to_f64(a) / to_f64(b)); }
-template <class V> INLINE V integer_remainder(V a, V b) { return a - divide(a, b) * b; }
+// No instruction set divides integers, but `f64` does so exactly up to 32 bits. One side may be a scalar.
+template <class X> INLINE f64v reals(X x) {
+  if constexpr (sizeof(X) == 4) return splat((f64)x);
+  else return to_f64(x);
+}
+#define DIVISION(T)                                                                                  \
+  template <class A, class B> INLINE T##v divide_##T(A a, B b) { return to_##T(reals(a) / reals(b)); } \
+  template <class A, class B> INLINE T##v remainder_##T(A a, B b) { return a - divide_##T(a, b) * b; }
+DIVISION(i32) DIVISION(u32)
 
 template <class T> INLINE typename Of<T>::Vector load_packet(const T* p) {
   typename Of<T>::Packed packed;
