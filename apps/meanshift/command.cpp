@@ -26,16 +26,6 @@ using Json = nlohmann::ordered_json;
 constexpr double max_radius = 100'000;
 constexpr const char* sample_name = "astronaut.png";
 
-Option radius_option(std::string name, std::string help, std::optional<double>& target) {
-  return {std::move(name), "N", std::move(help), Option::Count::optional,
-          [&target](const std::string& text) {
-            target = std::bit_cast<double>(formats::parse_number(text, Scalar::f64));
-            if (!(*target >= 0 && *target <= max_radius)) {
-              throw Error(fmt::format("{} is not from 0 to {}", formats::quote(text), max_radius));
-            }
-          }};
-}
-
 std::string summary_line(const Json& report) {
   std::string line = fmt::format("{}: {} x {} in {:.2f} s", report["output"].get<std::string>(),
                                  report["width"].get<int>(), report["height"].get<int>(),
@@ -99,8 +89,8 @@ class MeanShift : public harness::Application {
     options.texts("IMAGE", "", "Images of 8 bits: grey, RGB or palette, with or without alpha",
                   inputs_);
     options.text("-o,--output", "PATH", "The result, or a folder for the results", places_.output);
-    options.add(radius_option("--sp", "The window's radius, in pixels", sp_));
-    options.add(radius_option("--sr", "The radius of the colours that count, in levels", sr_));
+    options.number("--sp", "The window's radius, in pixels", sp_, 0, max_radius);
+    options.number("--sr", "The radius of the colours that count, in levels", sr_, 0, max_radius);
     options.whole_number("--iterations", "The most moves of a pixel (default: 5)", passes_, 1, 100);
     options.whole_number("--eps", "A move of at most this is the last (default: 1)", eps_, 0,
                          INT32_MAX);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/checker.hpp"
 #include "formats/format.hpp"
 #include "formats/gzip.hpp"
 #include "formats/json.hpp"
@@ -78,11 +79,6 @@ void infer(const Type& pattern, const Value& value, Bindings& bindings) {
   for (std::size_t i = 0; i < pattern.fields.size(); ++i) {
     infer(pattern.fields[i], value.fields()[i], bindings);
   }
-}
-
-bool is_generic(const Type& type) {
-  return type.kind == Type::Kind::parameter ||
-         std::any_of(type.fields.begin(), type.fields.end(), is_generic);
 }
 
 Type substitute(Type type, const Bindings& bindings) {
@@ -181,7 +177,7 @@ Arguments Invocation::arguments_for(const Signature& function) const {
     Source source(parameter, texts.at(parameter.name));
     const Type type = substitute(parameter.type, bindings);
     const Value& value = arguments[parameter.name] = source.read(type);
-    if (!is_generic(type)) continue;
+    if (!check::is_open(type)) continue;
     infer(type, value, source.is_typed() ? from_files : from_literals);
     pending.push_back({parameter, std::move(source)});
     infer(parameter.type, value, pending.back().own);
@@ -203,7 +199,8 @@ Arguments Invocation::arguments_to_show(const Signature& function) const {
   const Bindings bindings = stated_types(function, texts);
   for (const Parameter& parameter : function.parameters) {
     Type type = substitute(parameter.type, bindings);
-    if (parameter.is_const || type == parameter.type || !type.fields.empty() || is_generic(type))
+    if (parameter.is_const || type == parameter.type || !type.fields.empty() ||
+        check::is_open(type))
       continue;
     std::replace(type.shape.begin(), type.shape.end(), any_size, std::int64_t{0});
     arguments.emplace(parameter.name, Value::zeros_of(type));
