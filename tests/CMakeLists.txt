@@ -7,6 +7,7 @@ function(treadle_test_entry name)
   # Entries run side by side, so a thread that spun would hold up the one that it waits for.
   set_property(TEST ${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive
     XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache XDG_DATA_HOME=${PROJECT_BINARY_DIR}/test-data)
+  treadle_sanitized_entry(${name})
 endfunction()
 
 # treadle_test(NAME [SHARDS count] [DEVICES names...] [LIBRARIES targets...])
