@@ -74,7 +74,8 @@ Text Writer::helper() {
   if (has_loops) {
     scope_.team = {"length"};
     body += phases(below(2));
-    body += marked(member_loop(scope_.places[constants_.size()].text).value_or(""));
+    const Text target = scope_.places[constants_.size()].text;  // the loop adds places
+    body += marked(member_loop(target).value_or(""));
   }
   body += statements(has_loops ? 0 : 1 + below(4));
   Text text =
