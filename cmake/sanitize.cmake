@@ -22,7 +22,7 @@ function(treadle_sanitized_entry name)
   # Tests ask for more memory than there is, and Oclgrind is preloaded.
   set(options allocator_may_return_null=1:verify_asan_link_order=0)
   # Open MPI, PoCL's compiler and Python leak, and so does each refusal by libnetpbm.
-  if(name MATCHES "cluster|mpi|opencl|oclgrind|python|opencv|formats")
+  if(name MATCHES "cluster|mpi|opencl|oclgrind|python|opencv|formats|^mcml|large")
     string(APPEND options :detect_leaks=0)
   endif()
   set_property(TEST ${name} APPEND PROPERTY

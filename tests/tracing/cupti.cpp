@@ -26,7 +26,7 @@ class Cupti : public Traced {
  protected:
   void build_main(const std::string& body) const {
     build(
-        "#include <signal.h>\n#include <sys/resource.h>\n#include <unistd.h>\n#include <cstdio>\n"
+        "#include <signal.h>\n#include <unistd.h>\n#include <cstdio>\n"
         "#include <thread>\n#include \"mock_cuda.hpp\"\nusing namespace mock;\n"
         "int main() {\nstart();\n" +
             body + "\n}\n",
@@ -139,10 +139,15 @@ TEST_F(Cupti, TakesAMillionLaunchesInBoundedMemory) {
 #pragma treadle region("many")
   for (int i = 0; i < 1000000; ++i) launch("k");
   synchronize();
-  rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%ld", usage.ru_maxrss);)");
-  EXPECT_LT(std::stol(trace_with().out), 40 << 10);
+  // Unlike getrusage, this does not count the parent's memory from before the exec.
+  std::FILE* status = std::fopen("/proc/self/status", "r");
+  char line[256];
+  long peak = 0;
+  while (std::fgets(line, sizeof line, status) && std::sscanf(line, "VmHWM: %ld", &peak) != 1) {}
+  std::printf("%ld", peak);)");
+  const long kibibytes = std::stol(trace_with().out);
+  EXPECT_GT(kibibytes, 0);
+  EXPECT_LT(kibibytes, 40 << 10);
   EXPECT_EQ(site("many/k").calls, 1'000'000);
   EXPECT_NEAR(site("many/k").times.device, 100, 1e-4);
   EXPECT_LE(profile_.spans.size(), 50'000);
