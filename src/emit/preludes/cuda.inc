@@ -22,7 +22,9 @@ typedef unsigned long long Word;
 #define nan_f32 __builtin_bit_cast(f32, 0x7FC00000u)
 #define nan_f64 __builtin_bit_cast(f64, 0x7FF8000000000000uL)
 
-extern __shared__ u64 on_chip[];
+extern __shared__ u64 on_chip_memory[];
+// The shuffle keeps the address in a register. ptxas would spend four instructions on it at each use.
+#define on_chip __cvta_shared_to_generic(__shfl_sync(__activemask(), (u32)__cvta_generic_to_shared(on_chip_memory), 0))
 #define thread_index() ((i32)threadIdx.x)
 #define group_index() ((i32)blockIdx.x)
 #define group_count() ((i32)gridDim.x)
