@@ -28,7 +28,7 @@ function(treadle_sanitized_entry name)
   set_property(TEST ${name} APPEND PROPERTY
     ENVIRONMENT ASAN_OPTIONS=${options} UBSAN_OPTIONS=print_stacktrace=1)
   # Python loads the module, and the sanitizer must be there first.
-  if(name MATCHES "python|opencv")
+  if(name MATCHES "python|opencv|cluster")
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so
       OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${runtime}:libstdc++.so.6)

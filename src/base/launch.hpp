@@ -72,6 +72,7 @@ struct KernelDescriptor {
   /// Whether no group goes on to a second iteration, for which it would hold many registers.
   bool has_group_an_iteration = false;
   bool is_persistent = false;  ///< whether starting or ending a group costs enough to want few
+  bool takes_tickets = false;  ///< whether the groups share any range evenly, however short
 };
 
 /// The start of the memory in which kernels report. Each record is a message's number and its

@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelArgument, role, type, name, is_small, i
                                    identity, loop_depth, on_chip_bytes, slice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelDescriptor, name, place, arguments, cost, is_uneven,
                                    has_teams, prints, reports_progress, group_size, work_per_thread,
-                                   has_group_an_iteration, is_persistent, cuts)
+                                   has_group_an_iteration, is_persistent, takes_tickets, cuts)
 
 namespace runtime {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interface::Parameter, name, type, is_inout)
@@ -36,7 +36,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, kind, constants, tuned_device, tune
                                    messages, kernels)
 
 /// It covers the numbers of the enumerations and `treadle/runtime.h` too.
-constexpr int version = 2;
+constexpr int version = 3;
 
 std::string write_manifest(const Manifest& manifest) {
   nlohmann::json json = manifest;

@@ -83,6 +83,7 @@ class ThreadMapper {
     descriptor.group_size = schedule_.group_size;
     descriptor.work_per_thread = schedule_.work_per_thread;
     descriptor.is_persistent = refills || tallies.any() || !around.after.empty();
+    descriptor.takes_tickets = refills;
   }
 
  private:

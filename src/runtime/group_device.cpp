@@ -11,6 +11,8 @@ using Role = KernelArgument::Role;
 
 constexpr std::int64_t max_scratch_bytes = std::int64_t{1} << 30;
 constexpr std::int64_t max_groups = std::int64_t{1} << 20;
+/// Of a group. With one for each of its threads, a short range would leave multiprocessors idle.
+constexpr int least_tickets = 32;
 
 /// For each accumulated array, by slot: how many elements a group keeps on chip. Small arrays are
 /// served first, and then those in the deepest loop. A group keeps no more than it may touch.
@@ -71,8 +73,10 @@ void GroupDevice::reset_status() {
 void GroupDevice::launch(const Launch& launch) {
   const KernelDescriptor& kernel = launch.kernel;
   const Occupancy full = occupancy(launch);
-  const std::int64_t tile =
-      kernel.has_teams ? 1 : std::int64_t{kernel.group_size} * kernel.work_per_thread;
+  const std::int64_t tile = kernel.has_teams ? 1
+                            : kernel.takes_tickets
+                                ? std::min(kernel.group_size, least_tickets)
+                                : std::int64_t{kernel.group_size} * kernel.work_per_thread;
   std::int64_t groups = std::min((launch.end - launch.begin + tile - 1) / tile,
                                  kernel.is_persistent ? full.groups : max_groups);
   if (kernel.has_group_an_iteration) groups = launch.end - launch.begin;
