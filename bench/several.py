@@ -98,9 +98,10 @@ def beside_gpu(settings: Settings) -> Iterator[Row]:
     relax = call_rate(settings, [EXAMPLES / "basics.tdl", "relax", "sweeps=20", *grid])
     yield pair(f"`relax`, {side} x {side}, 20 sweeps", CALLS, relax, are_comparable=False)
     samples = gpu.make("x", "vector", f"count={side * side}", "seed=0")
-    waves = [PROGRAMS / "small.tdl", "waves", *samples, "--transfers"]
-    title = f"`waves`, {side * side:,} samples, from the host and back"
-    yield pair(title, CALLS, call_rate(settings, waves), are_comparable=True)
+    for terms in (1, 6):
+        waves = [PROGRAMS / "small.tdl", "waves", f"terms={terms}", *samples, "--transfers"]
+        title = f"`waves` with `terms={terms}`, {side * side:,} samples, from the host and back"
+        yield pair(title, CALLS, call_rate(settings, waves), are_comparable=terms > 1)
 
 
 BENCHMARKS = [Benchmark("several", "cpu", on_cores), Benchmark("several", "cuda", beside_gpu)]
