@@ -51,6 +51,8 @@ class Device {
   void synchronise() const;
   /// That of the first member. Null for the reference interpreter.
   const std::shared_ptr<runtime::Device>& backend() const { return backend_; }
+  /// Where a lone CPU follows a GPU and chose its own threads: that CPU with every core. Else null.
+  const std::shared_ptr<runtime::Device>& whole_cpu() const { return whole_cpu_; }
 
  private:
   static Device open_one(const std::string& name, int threads, int twin);
@@ -60,6 +62,7 @@ class Device {
   std::string name_;
   std::string description_;
   std::shared_ptr<runtime::Device> backend_;
+  std::shared_ptr<runtime::Device> whole_cpu_;
   bool uses_vendor_ = true;
 };
 

@@ -72,7 +72,7 @@ runtime::Guests guests_of(const passes::Split& split, const Device& device, bool
     return runtime::KernelSource{emit::kernels_source({kernel}, *target, emit::Audience::compiler),
                                  {kernel.descriptor}};
   };
-  return {{members.begin() + 1, members.end()}, generate};
+  return {{members.begin() + 1, members.end()}, generate, device.whole_cpu()};
 }
 
 const passes::Split& Entry::split_for(const Targets& targets) {

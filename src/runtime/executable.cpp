@@ -65,6 +65,7 @@ Slots Executable::call(const Slots& arguments, const CallOptions& options) {
   // Every call locks in one order.
   Members members = sharing_->guests();
   members.push_back(device_);
+  if (sharing_->whole_cpu()) members.push_back(sharing_->whole_cpu());
   std::ranges::sort(members);
   std::vector<std::unique_lock<std::mutex>> locks;
   for (const auto& member : members) locks.emplace_back(member->mutex);

@@ -24,6 +24,8 @@ struct Guests {
   Members devices;
   /// The one kernel that a guest has for a loop.
   std::function<KernelSource(const Device&, std::size_t kernel, Variant)> generate;
+  /// The CPU among them, with the cores that it leaves to feed the others. May be null.
+  std::shared_ptr<Device> whole_cpu;
 };
 
 class Sharing;

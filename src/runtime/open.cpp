@@ -195,10 +195,11 @@ Device Device::open_several(const std::string& names, int threads) {
     throw Error(fmt::format("at most {} devices can share a loop", max_members));
   const auto cpus = static_cast<int>(std::ranges::count_if(
       parts, [](const std::string& part) { return part.starts_with("cpu"); }));
-  if (threads == 0 && cpus > 0) {
-    // A core of every eight, and two at most, is left to feed each other device.
-    const int cores = runtime::cpu::core_count();
-    const int feeding = std::min(cores / 8, 2) * (static_cast<int>(parts.size()) - cpus);
+  const int cores = runtime::cpu::core_count();
+  const bool chooses_threads = threads == 0;
+  if (chooses_threads && cpus > 0) {
+    // A core of every five is left to feed each other device, up to one for each of its streams.
+    const int feeding = std::min(cores / 5, 3) * (static_cast<int>(parts.size()) - cpus);
     threads = std::max(std::max(cores - feeding, cores / 2) / cpus, 1);
   }
   std::vector<Device> members;
@@ -214,6 +215,8 @@ Device Device::open_several(const std::string& names, int threads) {
   for (const Device& member : std::span(members).subspan(1)) {
     device.name_ += "+" + member.name();
     device.description_ += " + " + member.description();
+    if (chooses_threads && cpus == 1 && member.name().starts_with("cpu"))
+      device.whole_cpu_ = open_one(member.name(), cores, -1).backend();
   }
   device.members_ = std::move(members);
   return device;

@@ -135,6 +135,13 @@ void leave_no_context_current(const Device& device) {
   EXPECT_EQ(context, nullptr);
 }
 
+/// The clock chooses among the GPU, both and the whole CPU, and each must give the same.
+void choose_freely(const Device& device) {
+  unsetenv("TREADLE_SPLIT");
+  for (int call = 0; call < 5; ++call) expect_smooth(device, 20'000'000);
+  setenv("TREADLE_SPLIT", "always", 1);
+}
+
 /// The device has 4 MiB.
 void run_in_little_memory(const Device& device) {
   expect_smooth(device, 3'000'000);
@@ -167,6 +174,7 @@ const bool are_added =
     add_device_tests("Several", "Explain", explain_choices, pairs) &&
     add_device_tests("Several", "Stop", stop_every_device, {"cpu+cpu", "cuda+cpu"}) &&
     add_device_tests("Several", "Context", leave_no_context_current, {"cuda+cpu"}) &&
+    add_device_tests("Several", "Choices", choose_freely, {"cuda+cpu"}) &&
     add_device_tests("SmallMemory", "Pieces", run_in_little_memory, with_own_memory);
 
 TEST(SeveralDevices, Names) {

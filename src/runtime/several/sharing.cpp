@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/compile_clock.hpp"
 #include "runtime/several/experience.hpp"
 
 namespace treadle::runtime {
@@ -27,7 +26,7 @@ constexpr double least_gain = 1.03;
 constexpr double tries_before_giving_up = 2;
 /// Splitting is tried again when the loss that it last made is this small beside the time since.
 constexpr double affordable_loss = 0.01;
-constexpr std::size_t figures_before_rates = 4;
+constexpr std::size_t figures_before_rates = 5;
 
 double count_of(Rows iterations) { return static_cast<double>(iterations.count()); }
 
@@ -50,11 +49,6 @@ bool has_room_for(const Launch& launch, DeviceAllocator& memory) {
     largest = std::max(largest, argument.array->size());
   }
   return bytes == 0 || memory.has_room(bytes, largest);
-}
-
-bool belongs_on(Device& device, const KernelArgument& expected, const Buffer& array) {
-  return !device.works_in_host_memory() &&
-         (expected.stays || array.was_streamed || array.is_on(*device.allocator()));
 }
 
 /// Whether the launch is mostly of arrays that come from the host and go back there. Pieces then
@@ -99,6 +93,14 @@ std::string class_of_launch(const Launch& launch) {
   }
   return letters;
 }
+
+/// Whether a way that took `tried` seconds may be tried again in place of one that takes `known`.
+bool can_afford(double tried, double known, double seconds_since_try) {
+  return std::max(tried - known, known / 10) < affordable_loss * seconds_since_try;
+}
+
+/// A slow run counts for half, as something else may have held it up.
+double updated(double rate, double latest) { return std::max(latest, (rate + latest) / 2); }
 
 bool is_told_to_split() {
   const char* setting = std::getenv("TREADLE_SPLIT");
@@ -182,6 +184,7 @@ Sharing::Record& Sharing::record_for(const Launch& launch, bool is_streamed) {
   record.together = figures[1];
   record.tries = figures[2];
   record.seconds_since_try = figures[3];
+  record.whole_cpu = figures[4];
   record.rates.assign(figures.begin() + figures_before_rates, figures.end());
   return record;
 }
@@ -189,8 +192,8 @@ Sharing::Record& Sharing::record_for(const Launch& launch, bool is_streamed) {
 /// The first few times, and then once a second.
 void Sharing::save(Record& record) {
   if (always_splits_ || (record.saves >= 3 && host_clock() < record.saved_at + 1)) return;
-  std::vector<double> figures{record.alone, record.together, record.tries,
-                              record.seconds_since_try};
+  std::vector<double> figures{record.alone, record.together, record.tries, record.seconds_since_try,
+                              record.whole_cpu};
   figures.insert(figures.end(), record.rates.begin(), record.rates.end());
   remember(record.key, figures);
   ++record.saves;
@@ -248,27 +251,21 @@ bool Sharing::gains(const Launch& launch, Rows iterations, const Record& record)
   if (alone < worth_splitting || alone < least_gain * (alone / members + to_leave + to_return))
     return false;
   if (record.tries < tries_before_giving_up) return true;
-  const double together = count_of(iterations) / record.together + to_return;
-  return alone > least_gain * together ||
-         std::max(together - alone, alone / 10) < affordable_loss * record.seconds_since_try;
+  const double away =
+      count_of(iterations) / std::max(record.together, record.whole_cpu) + to_return;
+  return alone > least_gain * away || can_afford(away, alone, record.seconds_since_try);
 }
 
-const Sharing::GuestKernel& Sharing::guest_kernel(std::size_t guest, std::size_t number,
-                                                  Variant variant) {
-  if (const auto found = guest_kernels_.find({guest, number, variant});
-      found != guest_kernels_.end())
-    return found->second;
-  Device& device = *guests()[guest];
-  const Compiling compiling;
-  GuestKernel kernel;
-  observed(lead_.observer, Activity::compile, 0, [&] {
-    const KernelSource source = guests_.generate(device, number, variant);
-    kernel = {
-        source.kernels.at(0),
-        device.load(std::string(device.target.has_addresses() ? "" : windows_prefix) + source.text,
-                    source.kernels)};
-  });
-  return guest_kernels_[{guest, number, variant}] = std::move(kernel);
+std::optional<std::size_t> Sharing::better_cpu(Rows iterations, const Record& record) const {
+  if (!whole_cpu() || always_splits_ || record.tries < tries_before_giving_up) return {};
+  const auto cpu = std::ranges::find(guests(), whole_cpu()->name, &Device::name);
+  const auto member = static_cast<std::size_t>(cpu - guests().begin()) + 1;
+  const double foreseen =
+      record.rates[member] * whole_cpu()->host_threads() / (*cpu)->host_threads();
+  const double whole = count_of(iterations) / (record.whole_cpu > 0 ? record.whole_cpu : foreseen);
+  const double together = count_of(iterations) / record.together;
+  if (whole >= together || can_afford(together, whole, record.seconds_since_try)) return {};
+  return member;
 }
 
 void Sharing::run_together(const Order& order, Rows iterations, Record& record, bool keeps_arrays) {
@@ -276,73 +273,29 @@ void Sharing::run_together(const Order& order, Rows iterations, Record& record, 
   const Launch part{whole.module,     whole.number,   whole.kernel, whole.arguments,
                     iterations.begin, iterations.end, whole.variant};
   const RowsOfLaunch rows(part, order.words, order.all_iterations);
-  const bool takes_windows =
-      !lead_.target.has_addresses() && Station::has_windows(lead_, part, rows);
-  std::vector<Launch> launches{
-      {takes_windows ? order.executable.module_with_windows(part.variant) : part.module,
-       part.number, part.kernel, part.arguments, part.begin, part.end, part.variant,
-       takes_windows}};
   std::deque<std::vector<Argument>> arguments;
-  for (std::size_t guest = 0; guest < guests().size(); ++guest) {
-    const KernelDescriptor& narrow = guest_kernel(guest, part.number, Variant::narrow).descriptor;
-    gather_arguments(narrow, order.words, order.arrays, arguments.emplace_back());
-    const Variant variant = variant_for(narrow, arguments.back(), order.all_iterations);
-    const GuestKernel& kernel = guest_kernel(guest, part.number, variant);
-    launches.push_back({*kernel.module, 0, kernel.descriptor, arguments.back(), part.begin,
-                        part.end, variant, !guests()[guest]->target.has_addresses()});
-  }
+  const std::vector<Launch> launches = launches_of(order, part, rows, arguments);
   order.finish();
   // A copy may still be queued on memory that has been freed, and streams do not wait for it.
   lead_.synchronise();
   for (const auto& guest : guests()) guest->synchronise();
 
   const double begin = host_clock();
-  std::map<const Buffer*, Start> starts;
-  for (const Argument& argument : part.arguments) {
-    if (argument.array == nullptr) continue;
-    if (!keeps_arrays) argument.array->leave_device();
-    starts[argument.array] = argument.array->has_contents()   ? Start::contents
-                             : argument.array->awaits_zeros() ? Start::zeros
-                                                              : Start::undefined;
-  }
-  const auto start_of = [&](const Buffer* array) {
-    return starts.contains(array) ? starts.at(array) : Start::contents;
-  };
-  std::deque<Station> stations;
-  stations.emplace_back(lead_, lead_.name, launches[0], rows, start_of, [&](std::size_t slot) {
-    return keeps_arrays &&
-           belongs_on(lead_, part.kernel.arguments[slot], *part.arguments[slot].array);
-  });
-  for (const auto& guest : guests()) {
-    const bool has_twin = std::ranges::any_of(
-        stations, [&](const Station& other) { return other.device().name == guest->name; });
+  if (const auto cpu = better_cpu(iterations, record)) {
+    std::deque<Station> stations;
     stations.emplace_back(
-        *guest, has_twin ? fmt::format("{} #{}", guest->name, stations.size() + 1) : guest->name,
-        launches[stations.size()], rows, start_of, [](std::size_t) { return false; });
+        *whole_cpu(), whole_cpu()->name, launches[*cpu], rows,
+        [](const Buffer*) { return Start::contents; }, [](std::size_t) { return false; });
+    run_stations(order, part, rows, stations, {std::max(record.whole_cpu, record.rates[*cpu])});
+    const double seconds = host_clock() - begin;
+    record.whole_cpu = updated(record.whole_cpu, count_of(iterations) / seconds);
+    record.seconds_since_try += seconds;
+    return save(record);
   }
-
+  std::deque<Station> stations = stations_for(launches, rows, keeps_arrays);
   if (record.rates[0] == 0) record.rates[0] = record.alone;
-  PiecesRun run;
-  const auto work = [&] {
-    run = run_in_pieces(stations, rows, part.kernel, record.rates, order.options.stop,
-                        [&](std::int64_t count) {
-                          if (part.kernel.reports_progress && order.options.progress)
-                            order.options.progress(count, order.all_iterations);
-                        });
-    return std::move(run.pieces);
-  };
-  lead_.observer == nullptr ? void(work()) : lead_.observer->launch_in_pieces(part, work);
-  if (order.options.stop.stop_requested()) throw Stopped();
-  for (const Reports& reports : run.reports) order.take(reports);
-  for (Station& station : stations) station.merge();
-  for (std::size_t slot = 0; slot < part.arguments.size(); ++slot) {
-    if (part.kernel.arguments[slot].role == Part::read)
-      part.arguments[slot].array->was_streamed = true;
-  }
-
-  const double together = count_of(iterations) / (host_clock() - begin);
-  record.together =
-      record.tries == 0 ? together : std::max(together, (record.together + together) / 2);
+  const PiecesRun run = run_stations(order, part, rows, stations, record.rates);
+  record.together = updated(record.together, count_of(iterations) / (host_clock() - begin));
   record.alone = std::max(record.alone, run.lead_rate);
   ++record.tries;
   record.seconds_since_try = 0;

@@ -24,11 +24,15 @@ struct Order {
   std::function<void(const Reports&)> take;
 };
 
+/// Whether an array is on the device, or had better be there whole.
+bool belongs_on(Device& device, const KernelArgument& expected, const Buffer& array);
+
 class Sharing {
  public:
   Sharing(Device& lead, Guests guests);
 
   const Members& guests() const { return guests_.devices; }
+  const std::shared_ptr<Device>& whole_cpu() const { return guests_.whole_cpu; }
   /// Whether `run` may do anything but `run_alone`. It is quick.
   bool concerns(const Launch& launch) const;
   void run(const Order& order);
@@ -39,6 +43,7 @@ class Sharing {
     std::string key;
     double alone = 0;
     double together = 0;
+    double whole_cpu = 0;
     double tries = 0;
     double seconds_since_try = 0;
     std::vector<double> rates;
@@ -57,7 +62,16 @@ class Sharing {
   Rows try_alone(const Order& order, const RowsOfLaunch& rows, Record& record);
   void time_alone(const Order& order, Rows iterations, Record& record);
   bool gains(const Launch& launch, Rows iterations, const Record& record) const;
+  /// The member whose launch the whole CPU should run by itself, if any.
+  std::optional<std::size_t> better_cpu(Rows iterations, const Record& record) const;
   const GuestKernel& guest_kernel(std::size_t guest, std::size_t number, Variant variant);
+  /// One for each member. `arguments` keeps those of the guests.
+  std::vector<Launch> launches_of(const Order& order, const Launch& part, const RowsOfLaunch& rows,
+                                  std::deque<std::vector<Argument>>& arguments);
+  std::deque<Station> stations_for(const std::vector<Launch>& launches, const RowsOfLaunch& rows,
+                                   bool keeps_arrays) const;
+  PiecesRun run_stations(const Order& order, const Launch& part, const RowsOfLaunch& rows,
+                         std::deque<Station>& stations, const std::vector<double>& rates) const;
   void run_together(const Order& order, Rows iterations, Record& record, bool keeps_arrays);
 
   Device& lead_;
