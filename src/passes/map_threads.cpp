@@ -148,6 +148,17 @@ class ThreadMapper {
                   [&](Id position) { iteration(space, position); });
   }
 
+  /// The idle threads before a row's first column, and all the threads of a row. A wide row that
+  /// does not start at 0 is padded, so that each warp's columns start at a multiple of 32.
+  std::pair<Id, Id> padded_row(const Space& space) {
+    const Id width = space.extents.back();
+    const Id zero = b_.like(width, 0);
+    if (function_.integer(space.firsts.back()) == 0) return {zero, width};
+    const Id mask = b_.select(b_.less(width, b_.like(width, 1024)), zero, b_.like(width, 31));
+    const Id lead = b_.both(b_.convert(space.type, space.firsts.back()), mask);
+    return {lead, b_.both(sum(sum(lead, width), mask), b_.invert(mask))};
+  }
+
   /// A thread takes one column of a few rows. It divides once, and reads a row that they share
   /// once.
   void columns(const Space& space, Id own, Id threads) {
@@ -158,17 +169,21 @@ class ThreadMapper {
     };
     const auto wide = [&](Id value) { return b_.convert(Scalar::i64, value); };
     const Id width = space.extents.back();
+    const auto [lead, slots] = padded_row(space);
     const Id next = b_.variable(own, "slot");
     b_.scope(Op::loop, [&](Id self) {
       const Id slot = b_.load(next);
-      const Id band = b_.convert(space.type, b_.apply(Op::divide, {plain(slot), plain(width)}));
+      const Id band = b_.convert(space.type, b_.apply(Op::divide, {plain(slot), plain(slots)}));
+      const Id across =
+          b_.subtract(b_.subtract(slot, b_.lossless(Op::multiply, band, slots)), lead);
       const Id skipped = b_.lossless(Op::multiply, band, width);
-      const Id top = sum(times(wide(skipped), height - 1), wide(sum(space.begin, slot)));
+      const Id corner = sum(times(wide(skipped), height), wide(space.begin));
+      const Id top = sum(corner, wide(across));
       const Id bottom = sum(top, times(wide(width), height - 1));
-      b_.exit_if(b_.less_equal(wide(space.end), top), self);
+      b_.exit_if(b_.less_equal(wide(space.end), corner), self);
       // From the start of the loop, the band and the slot already give the row and the column.
       const Id row = b_.variable(b_.multiply(band, b_.like(band, height)), "row");
-      const Id column = b_.variable(b_.subtract(slot, skipped), "column");
+      const Id column = b_.variable(across, "column");
       b_.branch(b_.not_equal(space.begin, b_.like(band, 0)), [&] {
         const Id position = plain(top);
         b_.store(row, b_.convert(space.type, b_.apply(Op::divide, {position, plain(width)})));
@@ -186,10 +201,13 @@ class ThreadMapper {
         }
         jam(b_, function_[kernel_.loop].statements(), rows);
       };
-      b_.branch(b_.both(is_in_plane, b_.less(bottom, wide(space.end))), whole, [&] {
-        b_.stride(top, b_.min(sum(bottom, b_.i64(1)), wide(space.end)), wide(width),
-                  [&](Id position) { iteration(space, b_.convert(space.type, position)); });
-      });
+      const auto work = [&] {
+        b_.branch(b_.both(is_in_plane, b_.less(bottom, wide(space.end))), whole, [&] {
+          b_.stride(top, b_.min(sum(bottom, b_.i64(1)), wide(space.end)), wide(width),
+                    [&](Id position) { iteration(space, b_.convert(space.type, position)); });
+        });
+      };
+      slots == width ? work() : void(b_.branch(b_.less(plain(across), plain(width)), work));
       b_.store(next, sum(slot, threads));
     });
   }
