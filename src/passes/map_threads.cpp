@@ -148,9 +148,13 @@ class ThreadMapper {
                   [&](Id position) { iteration(space, position); });
   }
 
-  /// The idle threads before a row's first column, and all the threads of a row. A wide row that
-  /// does not start at 0 is padded, so that each warp's columns start at a multiple of 32.
-  std::pair<Id, Id> padded_row(const Space& space) {
+  struct RowOfThreads {
+    Id lead;  ///< the idle ones before the first column
+    Id slots;
+  };
+
+  /// Pads a wide row that does not start at 0, so that each warp starts at a multiple of 32.
+  RowOfThreads padded_row(const Space& space) {
     const Id width = space.extents.back();
     const Id zero = b_.like(width, 0);
     if (function_.integer(space.firsts.back()) == 0) return {zero, width};
@@ -169,13 +173,14 @@ class ThreadMapper {
     };
     const auto wide = [&](Id value) { return b_.convert(Scalar::i64, value); };
     const Id width = space.extents.back();
-    const auto [lead, slots] = padded_row(space);
+    const RowOfThreads padded = padded_row(space);
     const Id next = b_.variable(own, "slot");
     b_.scope(Op::loop, [&](Id self) {
       const Id slot = b_.load(next);
-      const Id band = b_.convert(space.type, b_.apply(Op::divide, {plain(slot), plain(slots)}));
-      const Id across =
-          b_.subtract(b_.subtract(slot, b_.lossless(Op::multiply, band, slots)), lead);
+      const Id band =
+          b_.convert(space.type, b_.apply(Op::divide, {plain(slot), plain(padded.slots)}));
+      const Id across = b_.subtract(
+          b_.subtract(slot, b_.lossless(Op::multiply, band, padded.slots)), padded.lead);
       const Id skipped = b_.lossless(Op::multiply, band, width);
       const Id corner = sum(times(wide(skipped), height), wide(space.begin));
       const Id top = sum(corner, wide(across));
@@ -207,7 +212,7 @@ class ThreadMapper {
                     [&](Id position) { iteration(space, b_.convert(space.type, position)); });
         });
       };
-      slots == width ? work() : void(b_.branch(b_.less(plain(across), plain(width)), work));
+      padded.slots == width ? work() : void(b_.branch(b_.less(plain(across), plain(width)), work));
       b_.store(next, sum(slot, threads));
     });
   }

@@ -14,6 +14,15 @@ constexpr std::int64_t max_groups = std::int64_t{1} << 20;
 /// Of a group. With one for each of its threads, a short range would leave multiprocessors idle.
 constexpr int least_tickets = 32;
 
+std::int64_t iterations_of_group(const KernelDescriptor& kernel) {
+  if (kernel.has_teams) return 1;
+  // Idle threads would take scratch memory too.
+  const bool has_scratch =
+      std::ranges::count(kernel.arguments, Role::scratch, &KernelArgument::role) > 0;
+  if (kernel.takes_tickets && !has_scratch) return std::min(kernel.group_size, least_tickets);
+  return std::int64_t{kernel.group_size} * kernel.work_per_thread;
+}
+
 /// For each accumulated array, by slot: how many elements a group keeps on chip. Small arrays are
 /// served first, and then those in the deepest loop. A group keeps no more than it may touch.
 std::map<std::size_t, std::int64_t> share_on_chip(const Launch& launch, std::int64_t budget,
@@ -73,10 +82,7 @@ void GroupDevice::reset_status() {
 void GroupDevice::launch(const Launch& launch) {
   const KernelDescriptor& kernel = launch.kernel;
   const Occupancy full = occupancy(launch);
-  const std::int64_t tile = kernel.has_teams ? 1
-                            : kernel.takes_tickets
-                                ? std::min(kernel.group_size, least_tickets)
-                                : std::int64_t{kernel.group_size} * kernel.work_per_thread;
+  const std::int64_t tile = iterations_of_group(kernel);
   std::int64_t groups = std::min((launch.end - launch.begin + tile - 1) / tile,
                                  kernel.is_persistent ? full.groups : max_groups);
   if (kernel.has_group_an_iteration) groups = launch.end - launch.begin;

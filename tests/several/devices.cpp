@@ -55,6 +55,19 @@ constexpr const char* works = R"(
         parallel i in 0..n - n / 3 { total += sums[i] + sums[i + n / 3]; }
         return total;
     }
+    pub fn revisits(n: i64, m: i64) -> i64 {
+        var total = 0;
+        parallel i in 0..n {
+            var seen: [m]i32;
+            var x = i + 1;
+            while x != 1 {
+                x = select(x % 2 == 0, x / 2, 3 * x + 1);
+                total += seen[x % m];
+                seen[x % m] += 1;
+            }
+        }
+        return total;
+    }
     pub fn endless(n: i64, step: u32) -> i64 {
         var total = 0;
         parallel i in 0..n {
@@ -146,6 +159,9 @@ void choose_freely(const Device& device) {
 void run_in_little_memory(const Device& device) {
   expect_smooth(device, 3'000'000);
   const Program program = Program::compile(works, "works.tdl");
+  // There is room for the scratch memory of one group.
+  Arguments sizes{{"n", Value::of(std::int64_t{256})}, {"m", Value::of(std::int64_t{600})}};
+  EXPECT_EQ(program.call("revisits", sizes, device).elements<std::int64_t>()[0], 770);
   // Any two of the three arrays fit.
   Arguments fitting = counting(400'000);
   EXPECT_EQ(program.call("chain", fitting, device).elements<std::int64_t>()[0],

@@ -24,7 +24,7 @@ typedef unsigned long long Word;
 
 extern __shared__ u64 on_chip_memory[];
 // The shuffle keeps the address in a register. ptxas would spend four instructions on it at each use.
-#define on_chip __cvta_shared_to_generic(__shfl_sync(__activemask(), (u32)__cvta_generic_to_shared(on_chip_memory), 0))
+#define on_chip __cvta_shared_to_generic(__shfl_xor_sync(__activemask(), (u32)__cvta_generic_to_shared(on_chip_memory), 0))
 #define thread_index() ((i32)threadIdx.x)
 #define group_index() ((i32)blockIdx.x)
 #define group_count() ((i32)gridDim.x)
