@@ -262,6 +262,17 @@ INLINE void scatter_update(T* p, I at, V x, Mask m, bool is_shared, V neutral) {
     FOR_SET_LANES(m) p[places.lanes[lane]] = Combine::join(p[places.lanes[lane]], values.lanes[lane]);
     return;
   }
-#pragma GCC unroll 16
-  FOR_LANES p[places.lanes[lane]] = Combine::join(p[places.lanes[lane]], values.lanes[lane]);
+  // Several places are read before the first store, whose unknown address may hold up later loads.
+  constexpr int ahead = LANES < 8 ? LANES : 8;
+#pragma GCC unroll 2
+  for (int first = 0; first < LANES; first += ahead) {
+    i64 held[ahead];
+#pragma GCC unroll 8
+    for (int k = 0; k < ahead; ++k) {
+      held[k] = places.lanes[first + k];
+      asm volatile("" : "+r"(held[k]) : : "memory");
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < ahead; ++k) p[held[k]] = Combine::join(p[held[k]], values.lanes[first + k]);
+  }
 }
