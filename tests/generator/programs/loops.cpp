@@ -127,6 +127,12 @@ Text Writer::parallel_over(const Extents& extents, const Text& target, const Bod
 
   const Nested nested(scope_);
   if (++scope_.parallel_depth == 1) scope_.first_local = scope_.places.size();
+  // The ranges may read the shared variables, but a pair is no number until after the loop.
+  for (Place& place : scope_.places) {
+    const auto use = sharing.accumulators.find(place.text);
+    if (use != sharing.accumulators.end() && use->second == "compose")
+      place.accumulator = "compose";
+  }
   Text text = is_tiled ? tiles(extents) : ranges(extents);
   const std::vector<Counter> counters(scope_.counters.end() - std::ssize(extents),
                                       scope_.counters.end());
