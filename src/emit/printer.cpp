@@ -141,12 +141,19 @@ bool Printer::divides_as_reals(const Node& node) const {
          function_[node.operands[1]].op != Op::constant;
 }
 
+/// g++ makes a product of a division by a power of two.
+bool Printer::is_guarded(const Node& node) const {
+  const bool is_product = node.op == Op::multiply ||
+                          (node.op == Op::divide && function_[node.operands[1]].op == Op::constant);
+  return dialect_.guards_products && is_product && is_float(node.type) && !node.is_vector;
+}
+
 bool Printer::is_infix(const Node& node) const {
   if (node.op == Op::select) return !function_[node.operands[0]].is_vector;
   if (operator_of(node.op).empty() || (node.op == Op::remainder && is_float(node.type)))
     return false;
   if (info(node.op).typing == ir::Typing::compares) return !node.is_vector;
-  if (divides_as_reals(node)) return false;
+  if (divides_as_reals(node) || is_guarded(node)) return false;
   const bool could_overflow = node.op == Op::add || node.op == Op::subtract ||
                               node.op == Op::multiply || node.op == Op::negate;
   return !could_overflow || !is_signed(node.type) || node.is_lossless ||
@@ -171,6 +178,8 @@ std::string Printer::expression(const Node& node) const {
   };
   const std::string_view type = name_of(node.type);
   const std::string_view op = info(node.op).name;
+  if (is_guarded(node))
+    return fmt::format("unfused({} {} {})", operand(0), operator_of(node.op), operand(1));
   if (is_infix(node)) {
     if (node.op == Op::select)
       return fmt::format("{} ? {} : {}", term(node.operands[0]), operand(1), operand(2));

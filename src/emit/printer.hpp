@@ -54,6 +54,7 @@ class Printer {
   std::string expression(const ir::Node& node) const;
   std::string call(std::string_view callee, const ir::Node& node) const;
   bool is_infix(const ir::Node& node) const;
+  bool is_guarded(const ir::Node& node) const;
   bool divides_as_reals(const ir::Node& node) const;
 
   Audience audience_;

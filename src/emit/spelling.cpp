@@ -9,7 +9,7 @@ namespace treadle::emit {
 using ir::Op;
 
 const Dialect& dialect_of(Target::Dialect dialect) {
-  static const Dialect cpp{"extern \"C\" void", "", "", "", "static const", true, false};
+  static const Dialect cpp{"extern \"C\" void", "", "", "", "static const", true, false, true};
   static const Dialect cuda{"extern \"C\" __global__ void __launch_bounds__({}, {})",
                             "",
                             "__shared__ ",

@@ -17,6 +17,7 @@ struct Dialect {
   std::string_view table;
   bool signed_integers_wrap;
   bool has_unroll_pragma;
+  bool guards_products = false;  ///< whether scalar ones need the prelude's `unfused`
 };
 
 const Dialect& dialect_of(Target::Dialect dialect);

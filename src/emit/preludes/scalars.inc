@@ -14,6 +14,12 @@ typedef double f64;
 #define GLOBAL
 #define ALIGNED __attribute__((aligned(64)))
 #define rarely(condition) __builtin_expect(condition, 0)
+// Despite -ffp-contract=off, g++ 12.2 fuses a sum and a difference of products that stand side by side.
+#if __GNUC__ == 12
+#define unfused(product) __builtin_assoc_barrier(product)
+#else
+#define unfused(product) (product)
+#endif
 #define inf_f32 __builtin_inff()
 #define inf_f64 __builtin_inf()
 #define nan_f32 __builtin_nanf("")
