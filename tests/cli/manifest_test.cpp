@@ -11,10 +11,10 @@ namespace {
 
 /// For CUDA, of a loop that sets `out[i] = x[i - 1]` and takes a maximum into `top`.
 std::string sample_manifest() {
-  return read_file(TREADLE_SOURCE_DIR "/tests/cli/manifest2.json", 1 << 20);
+  return read_file(TREADLE_SOURCE_DIR "/tests/cli/manifest3.json", 1 << 20);
 }
 
-TEST(Manifest, OfVersion2KeepsItsMeaning) {
+TEST(Manifest, OfVersion3KeepsItsMeaning) {
   const Manifest manifest = read_manifest(sample_manifest());
   EXPECT_EQ(write_manifest(manifest) + '\n', sample_manifest());
   EXPECT_EQ(manifest.interface.result, Type::of(Scalar::f32, {any_size}));
@@ -34,11 +34,11 @@ TEST(Manifest, OfVersion2KeepsItsMeaning) {
 
 TEST(Manifest, OfAnotherVersionAsksForANewExport) {
   try {
-    read_manifest(R"({"version": 3})");
+    read_manifest(R"({"version": 2})");
     ADD_FAILURE() << "it was read";
   } catch (const Error& fault) {
     EXPECT_STREQ(fault.what(),
-                 "this export has version 3, and the runtime reads 2; export it again");
+                 "this export has version 2, and the runtime reads 3; export it again");
   }
 }
 
